@@ -1,0 +1,24 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+# PyTorch Geometric does not run on Python 3.15 yet, so only 3.14 gets the extra.
+EXTRAS = $$($(BIN)/python -c 'import sys; print("[pyg]" if sys.version_info < (3, 15) else "")')
+
+.PHONY: demo test
+
+demo: $(VENV)/installed
+	$(BIN)/evengraph demo --out demo --force
+
+test: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest
+
+$(VENV)/installed: pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "evengraph needs Python 3.14 or later: make PYTHON=python3.15")'
+	test -x $(BIN)/python || $(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --editable ".$(EXTRAS)" --group dev
+	touch $@
