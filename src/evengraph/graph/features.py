@@ -1,0 +1,149 @@
+"""Columns of any type as a matrix of finite numbers, the same way for every graph."""
+
+from dataclasses import asdict, dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from evengraph.errors import InputError, listing
+from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.spelling import Value, codes_among, key, levels, match_column
+
+type ColumnKind = Literal["number", "date", "category"]
+
+MOST_CATEGORIES = 64  # the commonest get a column each
+LEAST_CATEGORY_ROWS = 3  # rarer values, such as names, identify a node and teach nothing
+
+_DATES = {"date", "datetime", "datetime64"}
+_NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "timedelta64"}
+
+
+def kind_of(column: pd.Series) -> ColumnKind:
+    held = types.infer_dtype(column)
+    if held in _NUMBERS:
+        return "number"
+    if held in _DATES:
+        return "date"
+    if held == "mixed" and not column.map(types.is_hashable).all():
+        raise InputError(
+            f"Column '{column.name}' holds lists. Spread it over several columns, or --drop it."
+        )
+    return "category"
+
+
+def numbers_in(column: pd.Series, kind: ColumnKind) -> Floats:
+    """Numbers, or dates as seconds since 1970. A blank or an infinity is NaN."""
+    if kind == "date":
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+    if types.is_timedelta64_dtype(column):
+        column = column.dt.total_seconds()
+    values = column.to_numpy(np.float64, na_value=np.nan)
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+@dataclass(frozen=True)
+class Coding:
+    """How one column becomes one or more columns of the matrix."""
+
+    column: str
+    kind: ColumnKind
+    mean: float = 0.0
+    spread: float = 1.0
+    flag: bool = False  # all 0 or 1, and left so
+    blanks: bool = False  # a further column marks the blanks
+    categories: tuple[Value, ...] = ()
+
+    @classmethod
+    def of(cls, column: pd.Series) -> Self | None:
+        """None for a column that tells no node from another, or every node from every other."""
+        name, kind = str(column.name), kind_of(column)
+        if kind == "category":
+            found = levels(column)
+            counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.values))
+            common = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
+            kept = common[(counts[common] >= LEAST_CATEGORY_ROWS) & (counts[common] < len(column))]
+            categories = tuple(found.values[code] for code in kept)
+            return cls(name, kind, categories=categories) if categories else None
+        values = numbers_in(column, kind)
+        present = values[~np.isnan(values)]
+        blanks = len(present) < len(values)
+        if not len(present) or (present.min() == present.max() and not blanks):
+            return None
+        flag = bool(((present == 0) | (present == 1)).all())
+        spread = float(present.std()) if present.min() < present.max() else 1.0
+        return cls(name, kind, float(present.mean()), spread, flag, blanks)
+
+    @property
+    def width(self) -> int:
+        return len(self.categories) if self.kind == "category" else 1 + self.blanks
+
+    def apply(self, column: pd.Series) -> Floats:
+        """One row for each output column. A category that fitting never saw is all zero."""
+        if self.kind == "category":
+            return codes_among(column, self.categories) == np.arange(self.width)[:, None]
+        values = self._numbers(column)
+        blank = np.isnan(values)
+        values = np.where(blank, self.mean, values)
+        if not self.flag:
+            values = (values - self.mean) / self.spread
+        return np.stack([values, blank]) if self.blanks else values[None]
+
+    def _numbers(self, column: pd.Series) -> Floats:
+        if kind_of(column) == self.kind:
+            return numbers_in(column, self.kind)
+        # A text file spells a true/false column out, and gives an empty one no type.
+        found = levels(column)
+        truth = {"false": 0.0, "true": 1.0}
+        odd = [value for value in found.values if key(value) not in truth]
+        if odd:
+            raise InputError(
+                f"Column '{column.name}' held {self.kind}s in training, and here it holds "
+                f"{listing(odd, 3)}. Give it the same type."
+            )
+        return np.array([*(truth[key(value)] for value in found.values), np.nan])[found.codes]
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Numbers and dates are standardised, 0/1 columns stay, and categories are spread out."""
+
+    codings: tuple[Coding, ...]
+
+    @classmethod
+    def fit(cls, nodes: pd.DataFrame, columns: list[str]) -> Self:
+        return cls(tuple(filter(None, (Coding.of(nodes[name]) for name in columns))))
+
+    @property
+    def columns(self) -> list[str]:
+        return [coding.column for coding in self.codings]
+
+    @property
+    def owners(self) -> Ints:
+        """For each column of the matrix, its position in `columns`."""
+        widths = np.array([coding.width for coding in self.codings], int)
+        return np.repeat(np.arange(len(widths)), widths)
+
+    def encode(self, nodes: pd.DataFrame) -> Floats:
+        present = set(nodes.columns)
+        found = [name if name in present else match_column(present, name) for name in self.columns]
+        missing = [name for name, match in zip(self.columns, found, strict=True) if match is None]
+        if missing:
+            raise InputError(
+                f"The node table lacks {listing(missing)}, which the model reads. "
+                "Add each as a column; its cells may be empty."
+            )
+        matrix = np.empty((len(self.owners), len(nodes)), np.float32)
+        start = 0
+        for coding, name in zip(self.codings, found, strict=True):
+            matrix[start : start + coding.width] = coding.apply(nodes[name])
+            start += coding.width
+        return np.ascontiguousarray(matrix.T)
+
+    def state(self) -> list[dict[str, Any]]:
+        return [asdict(coding) for coding in self.codings]
+
+    @classmethod
+    def from_state(cls, state: list[dict[str, Any]]) -> Self:
+        return cls(tuple(Coding(**one | {"categories": tuple(one["categories"])}) for one in state))

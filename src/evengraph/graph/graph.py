@@ -1,0 +1,139 @@
+"""The graph that every other part of the package works on."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from os import PathLike
+from typing import Any, Literal, Self, Unpack
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from evengraph.errors import InputError
+from evengraph.graph.arrays import Ints
+from evengraph.graph.edges import adjacency_of, pairs_of, read_edges
+from evengraph.graph.groups import Groups
+from evengraph.graph.ids import node_ids
+from evengraph.graph.labels import Labels
+from evengraph.graph.roles import RoleOptions, Roles
+from evengraph.graph.table import Table
+
+type TableFormat = Literal["csv", "parquet"]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """A node table, undirected edges, and the roles of the columns. Methods return new graphs.
+
+    Make one with `read_graph`, `from_pandas`, `from_networkx` or `from_pyg`.
+    """
+
+    nodes: pd.DataFrame  # every column, as the user gave it; rows are numbered from 0
+    ids: pd.Index
+    adjacency: sp.csr_array  # symmetric, 0/1, with an empty diagonal
+    roles: Roles
+    groups: Groups
+    labels: Labels | None
+    notes: tuple[str, ...] = ()  # what reading merged, dropped or assumed
+    table_format: TableFormat = "parquet"
+
+    @classmethod
+    def from_tables(cls, nodes: Table, edges: Table | None, roles: Roles) -> Self:
+        if nodes.frame.empty:
+            raise InputError(f"{nodes.name} has no rows. It needs one for each node.")
+        roles = roles.found_in(nodes)
+        ids = node_ids(nodes, roles.id)
+        frame = nodes.frame.reset_index(drop=True)
+        groups = Groups.of(frame, roles)
+        labels = None
+        if roles.label:
+            labels = Labels.of(frame[roles.label], roles.positive, roles.unlabelled)
+        notes = groups.notes + (labels.notes if labels else ())
+        if edges is None:
+            adjacency = adjacency_of(np.empty((0, 2), int), len(ids))
+            roles = replace(roles, source="source", target="target")
+        else:
+            adjacency, source, target, edge_notes = read_edges(edges, ids, roles)
+            roles, notes = replace(roles, source=source, target=target), notes + edge_notes
+        return cls(frame, ids, adjacency, roles, groups, labels, notes)
+
+    @classmethod
+    def from_pandas(
+        cls, nodes: pd.DataFrame, edges: pd.DataFrame | None = None, **roles: Unpack[RoleOptions]
+    ) -> Self:
+        """A graph from a node table and an edge list. The keywords are the command's flags."""
+        edge_table = None if edges is None else Table.of(edges, "The edge table")
+        return cls.from_tables(Table.of(nodes, "The node table"), edge_table, Roles.of(**roles))
+
+    @staticmethod
+    def from_networkx(network: Any, **roles: Unpack[RoleOptions]) -> Graph:
+        """A graph from networkx; node attributes become columns."""
+        from evengraph.interop.networkx import from_networkx
+
+        return from_networkx(network, **roles)
+
+    @staticmethod
+    def from_pyg(data: Any, **roles: Unpack[RoleOptions]) -> Graph:
+        """A graph from PyTorch Geometric; `x` and the other node tensors become columns."""
+        from evengraph.interop.pyg import from_pyg
+
+        return from_pyg(data, **roles)
+
+    def to_networkx(self) -> Any:
+        from evengraph.interop.networkx import to_networkx
+
+        return to_networkx(self)
+
+    def to_pyg(self) -> Any:
+        from evengraph.interop.pyg import to_pyg
+
+        return to_pyg(self)
+
+    def write(self, folder: str | PathLike[str], *, force: bool = False) -> None:
+        """Writes `nodes.*` and `edges.*` in the table format that the graph was read from."""
+        from evengraph.io.folders import write_graph
+
+        write_graph(self, folder, force=force)
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Graph: {len(self):,} nodes, {self.edge_count:,} edges, {len(self.groups)} groups, "
+            f"{len(self.feature_columns):,} features>"
+        )
+
+    @property
+    def edge_count(self) -> int:
+        return self.adjacency.nnz // 2
+
+    @property
+    def degrees(self) -> Ints:
+        return np.diff(self.adjacency.indptr)
+
+    @cached_property
+    def pairs(self) -> Ints:
+        """Each edge once, as (m, 2) row numbers."""
+        return pairs_of(self.adjacency)
+
+    @property
+    def edges(self) -> pd.DataFrame:
+        """Each edge once, in the user's ids."""
+        ends = zip((self.roles.source, self.roles.target), self.pairs.T, strict=True)
+        return pd.DataFrame({name: self.ids[rows] for name, rows in ends})
+
+    @cached_property
+    def feature_columns(self) -> list[str]:
+        """Every column that has no other role and is not empty."""
+        taken = set(self.roles.taken())
+        return [name for name, count in self.nodes.count().items() if count and name not in taken]
+
+    def with_pairs(self, pairs: Ints) -> Self:
+        """The same nodes with other edges, given as (m, 2) row numbers."""
+        return replace(self, adjacency=adjacency_of(pairs, len(self)))
+
+    def without(self, column: str) -> Self:
+        """The same graph, with one column no longer a feature."""
+        drop = tuple(dict.fromkeys((*self.roles.drop, column)))
+        return replace(self, roles=replace(self.roles, drop=drop))

@@ -1,0 +1,87 @@
+"""The outcome column: its classes, and which one is positive."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from evengraph.errors import InputError, listing
+from evengraph.graph.arrays import Ints, Mask
+from evengraph.graph.spelling import Value, key, levels
+
+MOST_CLASSES = 100
+
+# Each pair of values whose positive one goes without saying, the positive one last.
+IMPLIED_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
+_NO_ANSWER = {"n/a", "na", "#n/a", "nan", "null", "?"}
+
+
+@dataclass(frozen=True, eq=False)
+class Labels:
+    classes: tuple[Value, ...]
+    codes: Ints  # each node's position in `classes`; -1 for a node to decide
+    positive: int | None  # None: several classes, each measured against the rest
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, column: pd.Series, positive: Value | None, unlabelled: Value | None) -> Self:
+        found = levels(column)
+        notes = [
+            f"In '{column.name}', {listing(spellings)} are one class, '{value}'."
+            for value, spellings in found.merged.items()
+        ]
+        blanks = set() if unlabelled is None else {key(unlabelled)}
+        keys = [key(value) for value in found.values]
+        if (absent := _NO_ANSWER & set(keys)) and implied_positive(set(keys) - blanks - absent):
+            blanks |= absent
+            notes.append(f"In '{column.name}', {listing(sorted(absent))} counts as no label.")
+        kept = [index for index, name in enumerate(keys) if name not in blanks]
+        recode = np.full(len(keys) + 1, -1)
+        recode[kept] = np.arange(len(kept))
+        classes = tuple(found.values[index] for index in kept)
+        if len(classes) > MOST_CLASSES:
+            raise InputError(
+                f"Label '{column.name}' has {len(classes):,} distinct values, and the limit is "
+                f"{MOST_CLASSES} classes. Turn it into a few classes, or name another column."
+            )
+        chosen = _positive(str(column.name), classes, positive)
+        return cls(classes, recode[found.codes], chosen, tuple(notes))
+
+    @property
+    def known(self) -> Mask:
+        return self.codes >= 0
+
+    @property
+    def measured(self) -> tuple[int, ...]:
+        """The classes whose rates are compared between groups."""
+        return tuple(range(len(self.classes))) if self.positive is None else (self.positive,)
+
+    def sentence(self, column: str) -> str:
+        if self.positive is None:
+            return f"'{column}' has the classes {listing(self.classes, 20)}; gaps are per class."
+        rest = (value for index, value in enumerate(self.classes) if index != self.positive)
+        against = f", against {listing(rest, 20)}" if len(self.classes) > 1 else ""
+        return f"The positive outcome is {column} = '{self.classes[self.positive]}'{against}."
+
+
+def implied_positive(keys: set[str]) -> str | None:
+    """The positive value, if these values are all from one of the usual pairs."""
+    return next((pair[1] for pair in IMPLIED_PAIRS if keys and keys <= set(pair)), None)
+
+
+def _positive(column: str, classes: tuple[Value, ...], asked: Value | None) -> int | None:
+    keys = [key(value) for value in classes]
+    wanted = implied_positive(set(keys)) if asked is None else key(asked)
+    if wanted in keys:
+        return keys.index(wanted)
+    if asked is not None and classes:
+        raise InputError(
+            f"Label '{column}' has no value '{asked}'. Give --positive one of {listing(classes)}."
+        )
+    if len(classes) == 2:
+        raise InputError(
+            f"Label '{column}' holds {listing(classes)}. Say which is the positive outcome, "
+            f"as in --positive '{classes[1]}'."
+        )
+    return None

@@ -1,0 +1,98 @@
+"""What each column of the node table is for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self, TypedDict, Unpack
+
+from evengraph.errors import InputError
+from evengraph.graph.spelling import Value, match_column, plain
+from evengraph.graph.table import Table
+
+
+class RoleOptions(TypedDict, total=False):
+    """The keywords that every way of making a graph takes."""
+
+    sensitive: str | Sequence[str]
+    label: str | None
+    positive: Value | None
+    unlabelled: Value | None
+    id: str | None
+    bins: Mapping[str, Sequence[float]]
+    drop: str | Sequence[str]
+    source: str | None
+    target: str | None
+
+
+@dataclass(frozen=True)
+class Roles:
+    sensitive: tuple[str, ...] = ()
+    label: str | None = None
+    positive: Value | None = None
+    unlabelled: Value | None = None
+    id: str | None = None
+    bins: dict[str, tuple[float, ...]] = field(default_factory=dict)
+    drop: tuple[str, ...] = ()
+    source: str | None = None
+    target: str | None = None
+
+    @classmethod
+    def of(cls, **options: Unpack[RoleOptions]) -> Self:
+        def several(names: str | Sequence[str]) -> tuple[str, ...]:
+            return (names,) if isinstance(names, str) else tuple(names)
+
+        def value(given: Value | None) -> Value | None:
+            return None if given is None else plain(given)
+
+        unknown = options.keys() - RoleOptions.__annotations__.keys()
+        if unknown:
+            raise TypeError(f"unexpected keyword argument {unknown.pop()!r}")
+        return cls(
+            sensitive=several(options.get("sensitive", ())),
+            label=options.get("label"),
+            positive=value(options.get("positive")),
+            unlabelled=value(options.get("unlabelled")),
+            id=options.get("id"),
+            bins={
+                name: tuple(sorted({float(cut) for cut in cuts}))
+                for name, cuts in options.get("bins", {}).items()
+            },
+            drop=several(options.get("drop", ())),
+            source=options.get("source"),
+            target=options.get("target"),
+        )
+
+    def id_column(self, table: Table) -> str | None:
+        return table.column(self.id) if self.id else match_column(table.frame.columns, "id")
+
+    def found_in(self, table: Table) -> Roles:
+        """These roles, with each column spelt as the table spells it."""
+        roles = Roles(
+            sensitive=tuple(dict.fromkeys(map(table.column, self.sensitive))),
+            label=table.column(self.label) if self.label else None,
+            positive=self.positive,
+            unlabelled=self.unlabelled,
+            id=self.id_column(table),
+            bins={table.column(name): cuts for name, cuts in self.bins.items()},
+            drop=tuple(dict.fromkeys(map(table.column, self.drop))),
+            source=self.source,
+            target=self.target,
+        )
+        roles._check()
+        return roles
+
+    def taken(self) -> list[str]:
+        """The columns that are not features."""
+        return [name for name in (self.id, self.label, *self.sensitive, *self.drop) if name]
+
+    def _check(self) -> None:
+        taken = self.taken()
+        for name in taken:
+            if taken.count(name) > 1:
+                raise InputError(
+                    f"Column '{name}' has two roles. Name it in only one of --id, --sensitive, "
+                    "--label and --drop."
+                )
+        for name in self.bins.keys() - set(self.sensitive):
+            raise InputError(f"--bins cuts a sensitive column into groups; '{name}' is not one.")
+        if self.label is None and (self.positive, self.unlabelled) != (None, None):
+            raise InputError("--positive and --unlabelled describe the label. Add --label COLUMN.")

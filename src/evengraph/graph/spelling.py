@@ -1,0 +1,86 @@
+"""Names and values as people spell them: letter case, padding and 1 against 1.0 do not count."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from evengraph.errors import InputError, suggestion
+from evengraph.graph.arrays import Ints
+
+type Value = str | int | float | bool
+
+_WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]0+")
+
+
+def plain(value: Any) -> Value:
+    """A cell as a Python value that JSON can hold."""
+    if isinstance(value, np.number | np.bool_):
+        value = value.item()
+    if isinstance(value, float) and value.is_integer():
+        return int(value)
+    return value if isinstance(value, int | float) else str(value).strip()
+
+
+def key(value: Any) -> str:
+    """What all spellings of a value have in common."""
+    text = " ".join(unicodedata.normalize("NFKC", str(plain(value))).casefold().split())
+    whole = _WHOLE_WITH_ZEROS.fullmatch(text)
+    return whole[1] if whole else text
+
+
+def match_column(columns: Iterable[str], name: str) -> str | None:
+    columns = list(columns)
+    if name in columns:
+        return name
+    wanted = key(name)
+    return next((column for column in columns if key(column) == wanted), None)
+
+
+def find_column(columns: Iterable[str], name: str, where: str) -> str:
+    columns = list(columns)
+    found = match_column(columns, name)
+    if found is None:
+        raise InputError(f"{where} has no column '{name}'. {suggestion(name, columns)}")
+    return found
+
+
+class Levels(NamedTuple):
+    """The distinct values of a column, in order, each under its commonest spelling."""
+
+    values: tuple[Value, ...]
+    codes: Ints  # -1 for an empty cell
+    merged: dict[Value, list[str]]  # the values that were spelt in several ways
+
+
+def levels(column: pd.Series) -> Levels:
+    codes, spellings = pd.factorize(column)
+    spellings = spellings.tolist()
+    counts = np.bincount(codes[codes >= 0], minlength=len(spellings))
+    alike: dict[str, list[int]] = {}
+    for index in np.argsort(-counts, kind="stable").tolist():
+        alike.setdefault(key(spellings[index]), []).append(index)
+    alike.pop("", None)
+
+    def order(name: str) -> tuple[bool, Any]:
+        value = plain(spellings[alike[name][0]])
+        return (True, name) if isinstance(value, str) else (False, value)
+
+    values, merged = [], {}
+    recode = np.full(len(spellings) + 1, -1)
+    for code, name in enumerate(sorted(alike, key=order)):
+        recode[alike[name]] = code
+        values.append(plain(spellings[alike[name][0]]))
+        if len(alike[name]) > 1:
+            merged[values[-1]] = [str(spellings[index]) for index in alike[name]]
+    return Levels(tuple(values), recode[codes], merged)
+
+
+def codes_among(column: pd.Series, known: Iterable[Value]) -> Ints:
+    """Each cell's position in `known`: -1 for an empty cell, -2 for any other value."""
+    position = {key(value): index for index, value in enumerate(known)}
+    found = levels(column)
+    return np.array([*(position.get(key(value), -2) for value in found.values), -1])[found.codes]

@@ -1,0 +1,50 @@
+"""A user's table together with where it came from, so that a message can point at a cell."""
+
+from dataclasses import dataclass, replace
+from typing import Self
+
+import pandas as pd
+
+from evengraph.errors import InputError
+from evengraph.graph.spelling import find_column, key
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    frame: pd.DataFrame  # indexed by row number in the source
+    name: str
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, name: str) -> Self:
+        """A data frame as a table. A named index is data, so it becomes a column."""
+        named = [level for level in frame.index.names if level and level not in frame.columns]
+        frame = frame.reset_index(named) if named else frame
+        frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=str)
+        return cls(frame, name).checked()
+
+    def checked(self) -> Self:
+        """Refuses two columns of one name, and drops row counters and unnamed empty columns."""
+        frame = self.frame
+        idle = [at for at, name in enumerate(frame.columns) if _is_idle(name, frame, at)]
+        if idle:
+            frame = frame.iloc[:, sorted(set(range(frame.shape[1])) - set(idle))]
+        names = [name or f"column {at + 1}" for at, name in enumerate(frame.columns)]
+        repeated = pd.Index(names).duplicated()
+        if repeated.any():
+            name = names[repeated.argmax()]
+            raise InputError(f"{self.name}: the header has two columns '{name}'. Rename one.")
+        return replace(self, frame=frame.set_axis(names, axis=1))
+
+    def column(self, name: str) -> str:
+        return find_column(self.frame.columns, name, self.name)
+
+    def error(self, position: int, problem: str) -> InputError:
+        return InputError(f"{self.name}, row {self.frame.index[position]}: {problem}")
+
+
+def _is_idle(name: str, frame: pd.DataFrame, at: int) -> bool:
+    if name.strip() and not key(name).startswith("unnamed:"):
+        return False
+    column = frame.iloc[:, at]
+    counter = column.is_unique and column.astype("str").str.fullmatch(r"\d+").all()
+    return bool(counter or column.isna().all())

@@ -1,0 +1,1 @@
+"""Files: tables, graph folders and saved models."""

@@ -1,0 +1,84 @@
+"""Tables in files: delimited text and Parquet."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from evengraph.errors import InputError
+from evengraph.graph.spelling import key, match_column
+from evengraph.graph.table import Table
+from evengraph.io.cells import escaped, typed
+from evengraph.io.text import read_cells, with_header
+
+_TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
+TABLE_SUFFIXES = (".parquet", *_TEXT_SUFFIXES, *(f"{suffix}.gz" for suffix in _TEXT_SUFFIXES))
+
+
+def is_parquet(path: Path) -> bool:
+    return path.suffix.lower() in (".parquet", ".pq")
+
+
+def read_table(path: Path, names: Collection[str], verbatim: Collection[str] = ()) -> Table:
+    """A typed table whose header has one of `names`. Columns in `verbatim` are read as ids."""
+    _check_readable(path)
+    if is_parquet(path):
+        return _read_parquet(path)
+    cells, separator = read_cells(path, names)
+    table = with_header(cells)
+    found = (match_column(table.frame.columns, name) for name in verbatim)
+    return typed(table, separator, set(filter(None, found)))
+
+
+def read_edge_table(path: Path, names: Collection[str], ids: pd.Index) -> Table:
+    """An edge list. Its first row is a header only if its ends are not node ids."""
+    _check_readable(path)
+    if is_parquet(path):
+        return _read_parquet(path)
+    numbered = pd.api.types.is_integer_dtype(ids)
+    cells, separator = read_cells(path, names, comments=numbered or not ids.str.match("#").any())
+    first = cells.frame.iloc[0]
+    ends = first.iloc[:2]
+    is_node = pd.to_numeric(ends, errors="coerce").notna() if numbered else ends.isin(ids)
+    named = {key(name) for name in names} <= set(first.dropna().map(key))
+    if is_node.all() or (is_node.any() and not named):
+        extra = (f"column {number}" for number in range(3, len(first) + 1))
+        header = ["source", "target", *extra][: len(first)]
+        table = Table(cells.frame.set_axis(header, axis=1), cells.name)
+    else:
+        table = with_header(cells)
+    return typed(table, separator, table.frame.columns)
+
+
+def write_table(frame: pd.DataFrame, path: Path) -> None:
+    if is_parquet(path):
+        frame.to_parquet(path, index=False)
+        return
+    texts = frame.select_dtypes(["str", "string", "object", "category"]).astype("str")
+    frame = frame.assign(**{name: escaped(column) for name, column in texts.items()})
+    header = escaped(pd.Series(frame.columns, dtype="str")).tolist()
+    separator = "\t" if ".tsv" in path.name.lower() else ","
+    frame.to_csv(path, sep=separator, index=False, header=header, lineterminator="\n")
+
+
+def _check_readable(path: Path) -> None:
+    if not path.is_file():
+        raise InputError(f"{path} is not a file. Check the path.")
+    if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".graphml", ".json", ".zip"):
+        raise InputError(f"{path}: {path.suffix} files are not read. Save it as CSV or Parquet.")
+
+
+def _read_parquet(path: Path) -> Table:
+    try:
+        with pq.ParquetFile(path) as file:
+            table = file.read()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"{path} is not a whole Parquet file. Save it again.") from error
+    frame = table.to_pandas()
+    for name, column in zip(table.column_names, table.columns, strict=True):
+        # pandas would turn these into floats.
+        if column.null_count and pa.types.is_integer(column.type) and name in frame:
+            frame[name] = pd.array(column, str(column.type).title().replace("Ui", "UI"))
+    return Table.of(frame, str(path))

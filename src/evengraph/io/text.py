@@ -1,0 +1,133 @@
+"""Delimited text as a grid of cells: where the table starts, and what each row holds."""
+
+import csv
+import gzip
+import re
+import zlib
+from collections.abc import Collection
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv
+from charset_normalizer import from_bytes
+
+from evengraph.errors import InputError
+from evengraph.graph.spelling import key
+from evengraph.graph.table import Table
+
+_SEPARATORS = "\t;|, "  # where a header has several, the rarer in names comes first
+_HEAD_LINES = 50  # how far down a header may stand
+
+
+def read_cells(path: Path, names: Collection[str], *, comments: bool = False) -> tuple[Table, str]:
+    """The cells from the header (or first row) on, as text, and their separator.
+
+    The header is the row that has one of `names`. With `comments`, lines that start with # go.
+    """
+    text = re.sub(r"\r\n?", "\n", _decode(path))
+    if comments:
+        text = re.sub(r"(?m)^#.*", "", text)
+    lines = text.split("\n", _HEAD_LINES)
+    start = _first_row(lines[:_HEAD_LINES], {key(name) for name in names})
+    if start is None:
+        raise InputError(f"{path} is empty. It needs a header and rows.")
+    separator = _separator(lines[start])
+    body = "\n".join(lines[start:]) + "\n"
+    if separator == " ":
+        body = re.sub(r"(?m)^ +| +$| (?= )", "", body)
+    width = len(_split(lines[start], separator))
+    return Table(_parse(path, body, separator, width, start), str(path)), separator
+
+
+def with_header(cells: Table) -> Table:
+    """The table whose first row names its columns."""
+    names = cells.frame.iloc[0].fillna("").tolist()
+    return Table(cells.frame.iloc[1:].set_axis(names, axis=1), cells.name).checked()
+
+
+def _decode(path: Path) -> str:
+    data = path.read_bytes()
+    if path.suffix.lower() == ".gz":
+        try:
+            data = gzip.decompress(data)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError(f"{path} is not a whole gzip file. Compress it again.") from error
+    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
+    if text is None or "\0" in str(text):
+        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV.")
+    return str(text)
+
+
+def _separator(line: str) -> str:
+    sniffer = csv.Sniffer()
+    sniffer.preferred = list(_SEPARATORS)
+    try:
+        return sniffer.sniff(re.sub(r"\"[^\"]*\"|'", "x", line.strip(" ")), _SEPARATORS).delimiter
+    except csv.Error:  # a single column
+        return ","
+
+
+def _split(line: str, separator: str) -> list[str]:
+    return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
+
+
+def _first_row(lines: list[str], names: set[str]) -> int | None:
+    """The line where the table starts, below any titles."""
+    filled = [
+        at
+        for at, line in enumerate(lines)
+        if line.strip(_SEPARATORS + '"') and not re.match(r'"?sep=', line)
+    ]
+
+    def likeness(at: int, below: int) -> tuple[bool, bool, bool]:
+        separator = _separator(lines[at])
+        cells = _split(lines[at], separator)
+        aligned = len(cells) == len(_split(lines[below], separator))
+        # A title's words look like space-separated names, unless the next line disagrees.
+        plausible = separator != " " or (aligned and _separator(lines[below]) == " ")
+        named = any(key(cell) in names for cell in cells)
+        full = sum(bool(cell.strip()) for cell in cells) > max(1, len(cells) // 3)
+        return named and plausible, full and plausible, named
+
+    below = dict(zip(filled, filled[1:] + filled[-1:], strict=True))
+    return max(filled, key=lambda at: likeness(at, below[at]), default=None)
+
+
+def _parse(path: Path, body: str, separator: str, width: int, skipped: int) -> pd.DataFrame:
+    odd_rows: list[pyarrow.csv.InvalidRow] = []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        odd_rows.append(row)
+        return "skip"
+
+    names = [str(number) for number in range(width)]
+    data = body.encode()
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(data),
+        # Rows are numbered only when one thread reads them.
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=False, block_size=min(len(data) + 1, 2**30)
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=True,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    for row in odd_rows:
+        if row.text.strip(_SEPARATORS) and not row.text.startswith("#"):
+            raise InputError(
+                f"{path}, row {skipped + row.number}: '{row.text[:60]}' has {row.actual_columns} "
+                f"cells where the table has {width}. Complete the row, or put quotes around "
+                "any cell that holds the separator."
+            )
+    numbers = np.arange(1, len(table) + len(odd_rows) + 1)
+    numbers = np.delete(numbers, [row.number - 1 for row in odd_rows]) + skipped
+    trimmed = (pc.utf8_trim_whitespace(column) for column in table.columns)
+    cells = pa.table([pc.if_else(pc.equal(column, ""), None, column) for column in trimmed], names)
+    return cells.to_pandas().set_axis(numbers).dropna(how="all")

@@ -1,0 +1,1 @@
+"""Rates, gaps, intervals and the sources of bias."""

@@ -1,0 +1,1 @@
+"""A small document, and its views for the terminal and the browser."""
