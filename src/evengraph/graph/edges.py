@@ -45,8 +45,7 @@ def normalised_matrix(adjacency: sp.csr_array) -> sp.csr_array:
 
 class EdgeList(NamedTuple):
     adjacency: sp.csr_array
-    source: str
-    target: str
+    columns: tuple[str, str]
     notes: tuple[str, ...]
 
 
@@ -62,7 +61,7 @@ def read_edges(table: Table, ids: pd.Index, roles: Roles) -> EdgeList:
         f"Self-loops dropped: {loops:,}." if loops else "",
         f"Edge columns not used: {listing(unused)}." if unused else "",
     )
-    return EdgeList(adjacency, source, target, tuple(filter(None, notes)))
+    return EdgeList(adjacency, (source, target), tuple(filter(None, notes)))
 
 
 def _end_columns(table: Table, roles: Roles) -> tuple[str, str]:

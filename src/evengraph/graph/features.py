@@ -8,7 +8,7 @@ import pandas as pd
 from pandas.api import types
 
 from evengraph.errors import InputError, listing
-from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.arrays import Floats
 from evengraph.graph.spelling import Value, codes_among, key, levels, match_column
 
 type ColumnKind = Literal["number", "date", "category"]
@@ -76,8 +76,14 @@ class Coding:
         return cls(name, kind, float(present.mean()), spread, flag, blanks)
 
     @property
+    def names(self) -> list[str]:
+        if self.kind == "category":
+            return [f"{self.column} = {category}" for category in self.categories]
+        return [self.column, f"{self.column} is blank"][: 1 + self.blanks]
+
+    @property
     def width(self) -> int:
-        return len(self.categories) if self.kind == "category" else 1 + self.blanks
+        return len(self.names)
 
     def apply(self, column: pd.Series) -> Floats:
         """One row for each output column. A category that fitting never saw is all zero."""
@@ -120,10 +126,13 @@ class Encoder:
         return [coding.column for coding in self.codings]
 
     @property
-    def owners(self) -> Ints:
-        """For each column of the matrix, its position in `columns`."""
-        widths = np.array([coding.width for coding in self.codings], int)
-        return np.repeat(np.arange(len(widths)), widths)
+    def category_columns(self) -> list[str]:
+        return [coding.column for coding in self.codings if coding.kind == "category"]
+
+    @property
+    def names(self) -> list[str]:
+        """One for each column of the matrix."""
+        return [name for coding in self.codings for name in coding.names]
 
     def encode(self, nodes: pd.DataFrame) -> Floats:
         present = set(nodes.columns)
@@ -134,7 +143,7 @@ class Encoder:
                 f"The node table lacks {listing(missing)}, which the model reads. "
                 "Add each as a column; its cells may be empty."
             )
-        matrix = np.empty((len(self.owners), len(nodes)), np.float32)
+        matrix = np.empty((len(self.names), len(nodes)), np.float32)
         start = 0
         for coding, name in zip(self.codings, found, strict=True):
             matrix[start : start + coding.width] = coding.apply(nodes[name])

@@ -34,6 +34,7 @@ class Graph:
     roles: Roles
     groups: Groups
     labels: Labels | None
+    edge_columns: tuple[str, str] = ("source", "target")
     notes: tuple[str, ...] = ()  # what reading merged, dropped or assumed
     table_format: TableFormat = "parquet"
 
@@ -51,11 +52,9 @@ class Graph:
         notes = groups.notes + (labels.notes if labels else ())
         if edges is None:
             adjacency = adjacency_of(np.empty((0, 2), int), len(ids))
-            roles = replace(roles, source="source", target="target")
-        else:
-            adjacency, source, target, edge_notes = read_edges(edges, ids, roles)
-            roles, notes = replace(roles, source=source, target=target), notes + edge_notes
-        return cls(frame, ids, adjacency, roles, groups, labels, notes)
+            return cls(frame, ids, adjacency, roles, groups, labels, notes=notes)
+        adjacency, ends, edge_notes = read_edges(edges, ids, roles)
+        return cls(frame, ids, adjacency, roles, groups, labels, ends, notes + edge_notes)
 
     @classmethod
     def from_pandas(
@@ -120,7 +119,7 @@ class Graph:
     @property
     def edges(self) -> pd.DataFrame:
         """Each edge once, in the user's ids."""
-        ends = zip((self.roles.source, self.roles.target), self.pairs.T, strict=True)
+        ends = zip(self.edge_columns, self.pairs.T, strict=True)
         return pd.DataFrame({name: self.ids[rows] for name, rows in ends})
 
     @cached_property

@@ -8,7 +8,7 @@ import pandas as pd
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Ints, Mask
-from evengraph.graph.spelling import Value, key, levels
+from evengraph.graph.spelling import Value, codes_among, key, levels
 
 MOST_CLASSES = 100
 
@@ -45,8 +45,22 @@ class Labels:
                 f"Label '{column.name}' has {len(classes):,} distinct values, and the limit is "
                 f"{MOST_CLASSES} classes. Turn it into a few classes, or name another column."
             )
+        if len(classes) == 1:
+            classes += _unseen_positive(classes[0], positive)
         chosen = _positive(str(column.name), classes, positive)
         return cls(classes, recode[found.codes], chosen, tuple(notes))
+
+    def of_later(self, column: pd.Series, unlabelled: Value | None) -> Labels:
+        """Another column in terms of these classes."""
+        codes = codes_among(column, self.classes)
+        blanks = _NO_ANSWER | {key(unlabelled) if unlabelled is not None else ""}
+        strange = [value for value in column[codes == -2].unique() if key(value) not in blanks]
+        if strange:
+            raise InputError(
+                f"Label '{column.name}' holds {listing(strange)}, and the model knows only "
+                f"{listing(self.classes)}. Use those values, or empty the cells."
+            )
+        return Labels(self.classes, codes.clip(-1), self.positive)
 
     @property
     def known(self) -> Mask:
@@ -56,6 +70,10 @@ class Labels:
     def measured(self) -> tuple[int, ...]:
         """The classes whose rates are compared between groups."""
         return tuple(range(len(self.classes))) if self.positive is None else (self.positive,)
+
+    def outcomes(self, codes: Ints) -> Ints:
+        """Class codes as far as they count: with a positive class, 1 for it and 0 for the rest."""
+        return codes if self.positive is None else (codes == self.positive).astype(int)
 
     def sentence(self, column: str) -> str:
         if self.positive is None:
@@ -68,6 +86,12 @@ class Labels:
 def implied_positive(keys: set[str]) -> str | None:
     """The positive value, if these values are all from one of the usual pairs."""
     return next((pair[1] for pair in IMPLIED_PAIRS if keys and keys <= set(pair)), None)
+
+
+def _unseen_positive(only: Value, asked: Value | None) -> tuple[Value, ...]:
+    """The positive class, where every cell holds the other one."""
+    wanted = implied_positive({key(only)}) if asked is None else asked
+    return () if wanted is None or key(wanted) == key(only) else (wanted,)
 
 
 def _positive(column: str, classes: tuple[Value, ...], asked: Value | None) -> int | None:

@@ -1,11 +1,11 @@
 """What each column of the node table is for."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self, TypedDict, Unpack
 
 from evengraph.errors import InputError
-from evengraph.graph.spelling import Value, match_column, plain
+from evengraph.graph.spelling import Value, key, match_column, plain
 from evengraph.graph.table import Table
 
 
@@ -80,6 +80,19 @@ class Roles:
         roles._check()
         return roles
 
+    def present_in(self, columns: Collection[str]) -> Roles:
+        """The roles that a later table still fills. It may lack the groups and the label."""
+        grouped = all(match_column(columns, name) for name in self.sensitive)
+        return replace(
+            self,
+            sensitive=self.sensitive if grouped else (),
+            bins=self.bins if grouped else {},
+            id=None if self.id and key(self.id) == "id" else self.id,
+            drop=tuple(name for name in self.drop if match_column(columns, name)),
+            label=None,  # its classes are the model's, whatever this table happens to hold
+            unlabelled=None,
+        )
+
     def taken(self) -> list[str]:
         """The columns that are not features."""
         return [name for name in (self.id, self.label, *self.sensitive, *self.drop) if name]
@@ -94,5 +107,5 @@ class Roles:
                 )
         for name in self.bins.keys() - set(self.sensitive):
             raise InputError(f"--bins cuts a sensitive column into groups; '{name}' is not one.")
-        if self.label is None and (self.positive, self.unlabelled) != (None, None):
-            raise InputError("--positive and --unlabelled describe the label. Add --label COLUMN.")
+        if self.label is None and self.unlabelled is not None:
+            raise InputError("--unlabelled names a value of the label. Add --label COLUMN.")

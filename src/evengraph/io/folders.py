@@ -1,5 +1,6 @@
 """A graph in files: a folder with `nodes.*` and `edges.*`, or two files."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple, Self, Unpack
@@ -44,10 +45,10 @@ class GraphFiles(NamedTuple):
             )
         return cls(Path(nodes), Path(edges) if edges else None)
 
-    def read_nodes(self, roles: Roles) -> Table:
+    def read_nodes(self, roles: Roles, verbatim: Iterable[str] = ()) -> Table:
         id_name = roles.id or "id"
         names = [*roles.sensitive, *filter(None, [roles.label]), id_name]
-        return read_table(self.nodes, names, verbatim=[id_name, *roles.drop])
+        return read_table(self.nodes, names, verbatim=[id_name, *roles.drop, *verbatim])
 
     def read(self, nodes: Table, roles: Roles) -> Graph:
         edges = None

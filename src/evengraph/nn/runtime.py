@@ -32,7 +32,7 @@ def seeded(seed: int, device: torch.device) -> Iterator[None]:
 
 
 def weights_of(module: nn.Module) -> dict[str, Floats]:
-    return {name: tensor.cpu().numpy() for name, tensor in module.state_dict().items()}
+    return {name: tensor.cpu().numpy().copy() for name, tensor in module.state_dict().items()}
 
 
 def load_weights[M: nn.Module](module: M, weights: Mapping[str, Floats]) -> M:

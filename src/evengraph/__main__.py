@@ -1,0 +1,3 @@
+from evengraph.cli import main
+
+main()

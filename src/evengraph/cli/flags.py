@@ -1,0 +1,150 @@
+"""The flags that several commands share."""
+
+import inspect
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, is_dataclass
+from functools import cached_property, wraps
+from math import isfinite
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from evengraph.errors import InputError
+
+if TYPE_CHECKING:
+    from evengraph.graph.graph import Graph
+    from evengraph.io.folders import GraphFiles
+    from evengraph.report.result import Result
+
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Fixes every random choice.")]
+Device = Annotated[
+    str | None, Option(metavar="NAME", help="cpu or cuda.  [default: a GPU if there is one]")
+]
+CRITERION_HELP = (
+    "opportunity (equal true-positive rates), parity (equal selection rates), both, or odds "
+    "(equal true- and false-positive rates)."
+)
+
+
+def _column(description: str, *names: str) -> Any:
+    return Option(*names, metavar="COL", help=description)
+
+
+@dataclass(kw_only=True)
+class FileFlags:
+    """Where a graph is."""
+
+    graph: Annotated[Path | None, Argument(help="A folder with nodes.* and edges.*.")] = None
+    nodes: Annotated[Path | None, Option(metavar="FILE", help="The node table.")] = None
+    edges: Annotated[Path | None, Option(metavar="FILE", help="The edge list.")] = None
+    id: Annotated[str | None, _column("Node ids.  [default: id, or the row number]", "--id")] = None
+    source: Annotated[str | None, _column("One end of each edge.  [default: source]")] = None
+    target: Annotated[str | None, _column("The other end.  [default: target]")] = None
+
+    @cached_property
+    def files(self) -> GraphFiles:
+        from evengraph.io.folders import GraphFiles
+
+        return GraphFiles.find(self.graph, self.nodes, self.edges)
+
+
+@dataclass(kw_only=True)
+class GraphFlags(FileFlags):
+    """Where a graph is, and what its columns are for."""
+
+    sensitive: Annotated[list[str], _column("The groups. Repeat it for intersections.")]
+    bins: Annotated[
+        list[str] | None,
+        Option(metavar="COL=25,60", help="Cut a numeric sensitive column at these values."),
+    ] = None
+    label: Annotated[str | None, _column("The outcome. An empty cell is a node to decide.")] = None
+    positive: Annotated[str | None, Option(metavar="VALUE", help="The positive outcome.")] = None
+    unlabelled: Annotated[
+        str | None, Option(metavar="VALUE", help="A label value that means no label.")
+    ] = None
+    drop: Annotated[list[str] | None, _column("Leave a column out. Repeat it for more.")] = None
+
+    def read(self) -> Graph:
+        from evengraph.io.folders import read_graph
+
+        return read_graph(
+            nodes=self.files.nodes,
+            edges=self.files.edges,
+            sensitive=self.sensitive,
+            label=self.label,
+            positive=self.positive,
+            unlabelled=self.unlabelled,
+            id=self.id,
+            bins=dict(map(_cuts, self.bins or ())),
+            drop=self.drop or (),
+            source=self.source,
+            target=self.target,
+        )
+
+
+def _cuts(text: str) -> tuple[str, list[float]]:
+    column, _, numbers = text.rpartition("=")
+    try:
+        cuts = [float(number) for number in numbers.split(",")]
+    except ValueError:
+        cuts = []
+    if not (column and cuts and all(map(isfinite, cuts))):
+        raise InputError(f"--bins '{text}' needs a column and numbers, as in --bins age=25,60.")
+    return column, cuts
+
+
+@dataclass(kw_only=True)
+class ViewFlags:
+    """How a result is shown and kept."""
+
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object instead.")] = False
+    report: Annotated[Path | None, Option(metavar="FILE.html", help="Also write a report.")] = None
+    force: Annotated[bool, Option("--force", help="Replace existing output.")] = False
+
+    def check(
+        self, *inputs: Path | None, file: Path | None = None, folder: Path | None = None
+    ) -> None:
+        """Refuses now what could not be written after the work."""
+        from evengraph.io.output import check_output
+
+        outputs = [path for path in (self.report, file, folder) if path]
+        if len({path.resolve() for path in outputs}) < len(outputs):
+            raise InputError(f"--report and --out both name {self.report}. Give each its own name.")
+        for path in outputs:
+            check_output(path, folder=path is folder, force=self.force, inputs=inputs)
+
+    def show(self, result: Result, *written: Path | None) -> None:
+        from evengraph.report.terminal import printable, show
+
+        if self.report:
+            result.save_report(self.report, force=self.force)
+        if self.as_json:
+            print(json.dumps(result.to_dict(), indent=2))
+            return
+        show(result.document())
+        if paths := [str(path) for path in (*written, self.report) if path]:
+            print(f"\nWrote {printable(', '.join(paths))}")
+
+
+def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows Typer each field of a dataclass parameter as a flag of its own."""
+    parameters = inspect.signature(command).parameters.values()
+    shared = {one.name: one.annotation for one in parameters if is_dataclass(one.annotation)}
+    fields = {name: inspect.signature(flags).parameters for name, flags in shared.items()}
+
+    @wraps(command)
+    def gathered(**given: Any) -> None:
+        for name, flags in shared.items():
+            given[name] = flags(**{field: given.pop(field) for field in fields[name]})
+        command(**given)
+
+    flat = [
+        field.replace(kind=field.KEYWORD_ONLY)
+        for one in parameters
+        for field in (fields[one.name].values() if one.name in shared else [one])
+    ]
+    gathered.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
+    gathered.__annotations__ = {field.name: field.annotation for field in flat}
+    return gathered

@@ -1,0 +1,93 @@
+"""What a scorer sees of each node."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import scipy.sparse as sp
+
+from evengraph.graph.arrays import Floats, Ints, one_hot
+from evengraph.graph.features import Encoder
+from evengraph.graph.graph import Graph
+
+_REACH = 4.0  # standard deviations; values further out are drawn in, in their order
+_PRIOR_WEIGHT = 2.0  # as if every node had this many neighbours with the average label
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """One graph as numbers."""
+
+    matrix: Floats  # own features, the neighbours' means, and degree
+    adjacency: sp.csr_array
+
+    def labelled_neighbours(self, codes: Ints) -> tuple[Ints, Ints]:
+        """How many of each node's neighbours have a label, and how many it has in all."""
+        return (self.adjacency @ (codes >= 0)).astype(int), np.diff(self.adjacency.indptr)
+
+    def with_labels(self, rows: Ints, codes: Ints, prior: Floats) -> Floats:
+        """`matrix[rows]`, and how far the labels one and two steps away lean from the `prior`.
+
+        `codes` is -1 for a label that may not be seen. A node's own is never among them.
+        """
+        known = codes >= 0
+        marks = np.column_stack(
+            [one_hot(codes, len(prior))[:, 1:] - np.outer(known, prior[1:]), known]
+        )
+        # A step through a hub says less, and each walk that returns to its start is taken out.
+        through = 1 / np.diff(self.adjacency.indptr).clip(1)
+        near = self.adjacency @ marks
+        nearby = self.adjacency[rows]
+        far = nearby @ (near * through[:, None]) - (nearby @ through)[:, None] * marks[rows]
+        leanings = [sums[:, :-1] / (sums[:, -1:] + _PRIOR_WEIGHT) for sums in (near[rows], far)]
+        # Rounding erases the trace of the own label that the subtraction leaves.
+        scaled = np.hstack(leanings).round(6) * _REACH + 0.0
+        return np.hstack([self.matrix[rows], scaled], dtype=np.float32)
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """Turns any graph into `Inputs` on the scale of the training graph."""
+
+    encoder: Encoder
+    groups: tuple[str, ...]  # the groups that are inputs; none for a blind model
+    scale: Floats
+    centre: Floats
+    degree_centre: float
+    degree_spread: float
+
+    @classmethod
+    def fit(cls, graph: Graph, *, aware: bool) -> tuple[Self, Inputs]:
+        encoder = Encoder.fit(graph.nodes, graph.feature_columns)
+        groups = graph.groups.names if aware else ()
+        own, degrees = _own(graph, encoder, groups), np.log1p(graph.degrees)
+        # The root leaves standardised columns alone, and lifts a rare flag only part of the way.
+        scale = own.std(axis=0).clip(0.05) ** -0.5
+        spread = max(float(degrees.std()), 0.1)
+        reader = cls(encoder, groups, scale, own.mean(axis=0), float(degrees.mean()), spread)
+        return reader, reader._inputs(graph, own)
+
+    def read(self, graph: Graph) -> Inputs:
+        return self._inputs(graph, _own(graph, self.encoder, self.groups))
+
+    def _inputs(self, graph: Graph, own: Floats) -> Inputs:
+        own = (own - self.centre) * self.scale
+        far = np.abs(own) > _REACH
+        own[far] = np.sign(own[far]) * (_REACH + np.log1p(np.abs(own[far]) - _REACH))
+        around = graph.adjacency @ own / graph.degrees.clip(1)[:, None].astype(np.float32)
+        degree = (np.log1p(graph.degrees) - self.degree_centre) / self.degree_spread
+        matrix = np.hstack([own, around, degree[:, None] / 2], dtype=np.float32)
+        return Inputs(matrix, graph.adjacency)
+
+    def state(self) -> dict[str, Any]:
+        return vars(self) | {"encoder": self.encoder.state()}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        encoder = Encoder.from_state(state["encoder"])
+        return cls(**state | {"encoder": encoder, "groups": tuple(state["groups"])})
+
+
+def _own(graph: Graph, encoder: Encoder, groups: tuple[str, ...]) -> Floats:
+    membership = one_hot(graph.groups.codes_among(groups), len(groups))
+    return np.hstack([encoder.encode(graph.nodes), membership], dtype=np.float32)

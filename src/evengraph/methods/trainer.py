@@ -1,0 +1,147 @@
+"""The one trainer for node decisions: transforms, a scorer, then a rule."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import torch
+
+from evengraph.decide.fitting import Batch, Solution, fit_rule, tightest_useful
+from evengraph.decide.recalibrate import recalibrated
+from evengraph.decide.rule import Rule, likeliest, worth_of
+from evengraph.errors import InputError
+from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.graph import Graph
+from evengraph.graph.labels import Labels
+from evengraph.graph.splits import TEST, Split, parts_in
+from evengraph.measure.gaps import FEW
+from evengraph.methods.inputs import Inputs, Reader
+from evengraph.methods.learner import Problem
+from evengraph.methods.linear import Linear
+from evengraph.methods.node_model import NodeModel, Settings, visible_labels
+from evengraph.methods.recipe import Recipe
+from evengraph.methods.scorer import Scorer, choose_scorer, held_out_chances
+from evengraph.methods.trees import Trees
+
+LEAST_LABELS = 10
+_MOST_GUESSER_ROWS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class NodeFit:
+    """A model, and what training learnt about its own graph."""
+
+    model: NodeModel
+    chances: Floats  # out of fold wherever a fold held the node out
+    tested: Ints  # the nodes to report on: the user's test nodes, or else those of the folds
+    own_test: bool
+    batch_rows: Ints  # the nodes that a rule is fitted on
+    membership: Floats | None = None
+    batch: Batch | None = None
+    solution: Solution | None = None
+
+    def decisions(self, graph: Graph, rule: Rule | None) -> Ints:
+        if rule is None or self.membership is None:
+            return likeliest(self.chances, self.model.positive)
+        return rule.decide(self.chances, self.membership, graph.ids)
+
+
+def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.device) -> NodeFit:
+    graph.groups.require_two()
+    if graph.labels is None:
+        raise InputError("Training needs an outcome to learn. Name its column with --label.")
+    rng = np.random.default_rng(settings.seed)
+    labels = replace(graph.labels, codes=visible_labels(graph, settings.split))
+    split, test = _split(graph, labels, settings.split, rng)
+    graph = replace(graph, labels=labels)
+
+    taught = graph
+    for transform in recipe.transforms:
+        taught = transform(taught, rng)
+    reader, inputs = Reader.fit(taught, aware=settings.aware)
+    problem = Problem(
+        inputs, labels.codes, len(labels.classes), graph.groups.codes, split, settings.seed, device
+    )
+    problem = replace(problem, penalties=recipe.penalties)
+    paths = [learner.fit(problem) for learner in recipe.learners]
+    scorer = choose_scorer(paths, problem)
+    inputs = reader.read(graph) if recipe.transforms else inputs
+    chances = scorer.chances(inputs, labels.codes, device)
+    chances[split.held] = held_out_chances(paths, problem)
+
+    model = NodeModel(
+        settings, graph.roles, graph.groups.names, labels.classes, labels.positive, reader, scorer
+    )
+    rows = _batch_rows(graph, labels)
+    fit = NodeFit(model, chances, test if len(test) else split.held, len(test) > 0, rows)
+    if settings.max_gap is None or _large_groups(graph, rows) < 2:
+        return fit
+    if not settings.aware:
+        model = replace(model, guesser=_fit_guesser(graph, inputs, problem, rng))
+    membership = model.membership(graph, inputs, device)
+    outcomes = np.full(len(graph), -1)
+    outcomes[split.held] = labels.outcomes(labels.codes[split.held])
+    worth, groups = worth_of(chances, labels.positive), graph.groups.codes
+    true_worth = recalibrated(worth, groups, outcomes)
+    by_node = (graph.ids, worth, true_worth, membership, groups)
+    batch = Batch(*(values[rows] for values in by_node), labels.positive, settings.seed)
+    solution = _solve(batch, settings.criterion, settings.max_gap)
+    model = replace(model, rule=solution.rule)
+    return replace(fit, model=model, membership=membership, batch=batch, solution=solution)
+
+
+def _split(
+    graph: Graph, labels: Labels, column: str | None, rng: np.random.Generator
+) -> tuple[Split, Ints]:
+    """The folds, and the labelled nodes that the user keeps for testing."""
+    assert graph.labels is not None
+    if column is None:
+        split, test = Split.crossed(labels.codes, np.flatnonzero(labels.known), rng), []
+    else:
+        parts = parts_in(graph.nodes[column])
+        split = Split.given(labels.codes, parts, rng)
+        test = np.flatnonzero((parts == TEST) & graph.labels.known).tolist()
+    taught = np.unique(np.concatenate([fold.train for fold in split.folds]))
+    counts = np.bincount(labels.outcomes(labels.codes[taught]))
+    if len(taught) < LEAST_LABELS or (counts >= 2).sum() < 2:
+        where = f" marked train in '{column}'" if column else ""
+        raise InputError(
+            f"Label '{graph.roles.label}' has {len(taught):,} labelled nodes{where}, in "
+            f"{np.count_nonzero(counts)} of its classes. Training needs at least {LEAST_LABELS}, "
+            "with two or more in each of two classes. Label more nodes."
+        )
+    return split, np.array(test, int)
+
+
+def _large_groups(graph: Graph, rows: Ints) -> int:
+    codes = graph.groups.codes[rows]
+    return int((np.bincount(codes[codes >= 0]) >= FEW).sum())
+
+
+def _batch_rows(graph: Graph, labels: Labels) -> Ints:
+    """The nodes to decide. If they are too few to bound anything, all nodes stand in for them."""
+    undecided = np.flatnonzero(~labels.known)
+    return undecided if _large_groups(graph, undecided) >= 2 else np.arange(len(graph))
+
+
+def _fit_guesser(
+    graph: Graph, inputs: Inputs, problem: Problem, rng: np.random.Generator
+) -> Scorer:
+    """Guesses the group from what a blind model sees, which leaves out the neighbours' groups."""
+    codes = graph.groups.codes
+    rows = rng.permutation(np.flatnonzero(codes >= 0))[:_MOST_GUESSER_ROWS]
+    split = Split(Split.crossed(codes, rows, rng).folds[:1])
+    problem = replace(problem, inputs=inputs, codes=codes, classes=len(graph.groups), split=split)
+    problem = replace(problem, neighbour_labels=False)
+    learners = Trees(rate=0.15, rounds=(10, 20, 35, 50, 75, 100)), Linear()
+    return choose_scorer([learner.fit(problem) for learner in learners], problem)
+
+
+def _solve(batch: Batch, criterion: str, max_gap: float) -> Solution:
+    solution = fit_rule(batch, criterion, max_gap)
+    if solution is None:
+        raise InputError(
+            f"With --criterion {criterion}, only decisions no better than a constant stay within "
+            f"--max-gap {max_gap:g}. The tightest useful bound is --max-gap "
+            f"{tightest_useful(batch, criterion, max_gap):g}."
+        )
+    return solution

@@ -1,0 +1,92 @@
+"""Boosted trees, from few rounds to many."""
+
+from dataclasses import dataclass
+from functools import partial
+from itertools import pairwise
+from typing import Any, ClassVar, Self
+
+import lightgbm
+import numpy as np
+import torch
+
+from evengraph.graph.arrays import Floats
+from evengraph.io.store import Text
+from evengraph.methods.inputs import Inputs
+from evengraph.methods.learner import Problem, Stages, two_sided
+from evengraph.progress import track
+
+
+@dataclass(frozen=True, eq=False)
+class FittedTrees:
+    kind: ClassVar[str] = "trees"
+    reads_labels: ClassVar[bool] = True
+    boosters: list[lightgbm.Booster]
+
+    def logits(self, inputs: Inputs, table: Floats, device: torch.device) -> Floats:
+        return np.mean([_logits(booster, table) for booster in self.boosters], axis=0)
+
+    def state(self) -> dict[str, Any]:
+        return {"boosters": [Text(booster.model_to_string()) for booster in self.boosters]}
+
+    @classmethod
+    def from_state(cls, state: dict[str, Any]) -> Self:
+        return cls([lightgbm.Booster(model_str=text) for text in state["boosters"]])
+
+
+@dataclass(frozen=True)
+class Trees:
+    rate: float = 0.08
+    rounds: tuple[int, ...] = (10, 20, 35, 50, 75, 100, 140, 200, 280, 400)
+
+    def fit(self, problem: Problem) -> Stages:
+        settings = self._settings(problem)
+        boosters = [
+            lightgbm.Booster(
+                settings, lightgbm.Dataset(train, problem.codes[fold.train], params=settings)
+            )
+            for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True)
+        ]
+        stages = Stages.of(problem)
+        sums = [np.zeros((len(held), problem.classes)) for _, held in problem.tables]
+        for start, stop in track(list(pairwise((0, *self.rounds))), "Boosted trees"):
+            for booster, total, (_, held) in zip(boosters, sums, problem.tables, strict=True):
+                # A round that finds no split adds no tree, so count what is really there.
+                before = booster.current_iteration()
+                for _ in range(stop - start):
+                    booster.update()
+                if booster.current_iteration() > before:
+                    total += _logits(booster, held, before)
+            sizes = [booster.current_iteration() for booster in boosters]
+            stages.add(sums, partial(_cut, boosters, sizes))
+            if stages.stalled(patience=2):
+                break
+        return stages
+
+    def _settings(self, problem: Problem) -> dict[str, Any]:
+        rows = len(problem.split.folds[0].train)
+        several = {"objective": "multiclass", "num_class": problem.classes}
+        return (several if problem.classes > 2 else {"objective": "binary"}) | {
+            "learning_rate": self.rate,
+            # Trees grow with the evidence: a few hundred labels support only a few leaves.
+            "num_leaves": int(np.clip(rows**0.5 / 8, 2, 31)),
+            "min_data_in_leaf": int(np.clip(rows // 20, 2, 20)),
+            "feature_fraction": 0.35,
+            "bagging_fraction": 0.8,
+            "bagging_freq": 1,
+            "lambda_l2": 5.0,
+            "max_bin": 63,
+            "feature_pre_filter": False,
+            "seed": problem.seed % 2**31,
+            "deterministic": True,
+            "force_col_wise": True,
+            "verbosity": -1,
+        }
+
+
+def _logits(booster: lightgbm.Booster, table: Floats, start: int = 0) -> Floats:
+    return two_sided(np.asarray(booster.predict(table, start_iteration=start, raw_score=True)))
+
+
+def _cut(boosters: list[lightgbm.Booster], sizes: list[int]) -> FittedTrees:
+    texts = [one.model_to_string(size) for one, size in zip(boosters, sizes, strict=True)]
+    return FittedTrees.from_state({"boosters": texts})

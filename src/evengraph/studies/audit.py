@@ -1,0 +1,128 @@
+"""How large the bias is, how sure that is, and where it comes from."""
+
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from evengraph.errors import InputError
+from evengraph.graph.features import Encoder
+from evengraph.graph.graph import Graph
+from evengraph.io.output import AnyPath
+from evengraph.measure.aggregation import AggregationBias, measure_aggregation
+from evengraph.measure.columns import Telltale, find_leaks, find_proxies
+from evengraph.measure.criteria import GAP_NAMES, check_max_gap, criterion_named
+from evengraph.measure.decisions import DecisionMeasures, measure_decisions
+from evengraph.measure.guard import Verdict, judge
+from evengraph.measure.structure import Structure, known_part, measure_structure
+from evengraph.report.document import Document
+from evengraph.report.graph import graph_figures
+from evengraph.report.result import Result
+from evengraph.studies import audit_view
+from evengraph.studies.predictions import Predictions
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Audit(Result):
+    graph: Graph
+    structure: Structure
+    features: list[str]  # the encoded columns that `aggregation` describes
+    aggregation: AggregationBias | None
+    proxies: list[Telltale]
+    leaks: list[Telltale]
+    outcomes: DecisionMeasures | None  # the labels themselves, measured as decisions
+    decisions: DecisionMeasures | None
+    verdict: Verdict | None
+
+    @property
+    def passed(self) -> bool:
+        """False if a gap is larger than the `max_gap` that was asked for."""
+        return self.verdict is None or self.verdict.passed
+
+    def document(self) -> Document:
+        return audit_view.document(self)
+
+    def figures(self) -> dict[str, Any]:
+        figures = graph_figures(self.graph)
+        if self.outcomes is not None:
+            for one in self.outcomes.classes:
+                for group, rate in zip(
+                    figures["groups"].values(), one.counts.rates("selection"), strict=True
+                ):
+                    group.setdefault("label_shares", {})[one.value] = rate
+        decisions = self.decisions and self.decisions.figures() | {
+            "without_decision": len(self.graph) - self.decisions.decided
+        }
+        return figures | {
+            "structure": asdict(self.structure),
+            "aggregation": self._aggregation_figures(),
+            "proxies": list(map(asdict, self.proxies)),
+            "leaks": list(map(asdict, self.leaks)),
+            "decisions": decisions,
+            "guard": self._guard_figures(),
+        }
+
+    def _aggregation_figures(self) -> dict[str, Any] | None:
+        if (bias := self.aggregation) is None:
+            return None
+        parts = {
+            name: values for name, values in vars(bias).items() if isinstance(values, np.ndarray)
+        }
+        return {
+            "pair": [self.graph.groups.names[code] for code in bias.pair],
+            "totals": {name: np.abs(values).sum() for name, values in parts.items()},
+            "bound": bias.bound,
+            "columns": pd.DataFrame({"column": self.features, **parts}).to_dict("records"),
+        }
+
+    def _guard_figures(self) -> dict[str, Any] | None:
+        if (verdict := self.verdict) is None:
+            return None
+        return asdict(verdict) | {
+            "passed": verdict.passed,
+            "checked": [GAP_NAMES[rate] for rate in verdict.checked],
+            "exceeded": [GAP_NAMES[rate] for rate in verdict.exceeded],
+        }
+
+
+def audit(
+    graph: Graph,
+    predictions: AnyPath | pd.DataFrame | None = None,
+    *,
+    max_gap: float | None = None,
+    criterion: str | None = None,
+    seed: int = 0,
+) -> Audit:
+    """Audits a graph and, if given, a model's `predictions` (`id`, `decision`, perhaps `score`).
+
+    With `max_gap`, the result's `passed` says whether the criterion's gap keeps to it.
+    """
+    graph.groups.require_two()
+    criterion = None if criterion is None else criterion_named(criterion)
+    if max_gap is not None:
+        check_max_gap(max_gap)
+        if predictions is None:
+            raise InputError("--max-gap checks a model's decisions. Give them with --predictions.")
+    decisions = verdict = outcomes = None
+    if predictions is not None:
+        said = Predictions.of(predictions, graph)
+        decisions = measure_decisions(
+            graph.groups, said.labels, said.rows, said.decisions, said.scores, seed
+        )
+        verdict = None if max_gap is None else judge(decisions, criterion, max_gap)
+    if (labels := graph.labels) is not None and labels.known.any():
+        rows = np.flatnonzero(labels.known)
+        outcomes = measure_decisions(graph.groups, labels, rows, labels.codes[rows], seed=seed)
+
+    adjacency, groups = known_part(graph)
+    structure = measure_structure(adjacency, groups)
+    encoder = Encoder.fit(graph.nodes, graph.feature_columns)
+    aggregation = None
+    if encoder.codings:
+        features = encoder.encode(graph.nodes)[graph.groups.known]
+        aggregation = measure_aggregation(adjacency, groups, features, structure)
+    proxies, leaks = find_proxies(graph), find_leaks(graph)
+    return Audit(
+        graph, structure, encoder.names, aggregation, proxies, leaks, outcomes, decisions, verdict
+    )

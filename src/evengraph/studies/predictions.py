@@ -1,0 +1,94 @@
+"""Another model's decisions, joined to a graph by id."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from evengraph.errors import InputError, listing
+from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.features import kind_of, numbers_in
+from evengraph.graph.graph import Graph
+from evengraph.graph.ids import locate, node_ids
+from evengraph.graph.labels import Labels, implied_positive
+from evengraph.graph.spelling import codes_among, key, levels, match_column
+from evengraph.graph.table import Table
+from evengraph.io.output import AnyPath
+from evengraph.io.tables import read_table
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    labels: Labels  # the graph's; without any, the classes that the decisions show
+    rows: Ints
+    decisions: Ints
+    scores: Floats | None
+
+    @classmethod
+    def of(cls, source: AnyPath | pd.DataFrame, graph: Graph) -> Self:
+        """From a table with `id`, `decision` and perhaps `score`. A blank decision is no decision."""
+        id_name = graph.roles.id or "id"
+        if isinstance(source, pd.DataFrame):
+            table = Table.of(source, "The predictions table")
+        else:
+            table = read_table(Path(source), ["decision"], verbatim=[id_name, "id"])
+        id_column = match_column(table.frame.columns, id_name) or table.column("id")
+        node_ids(table, id_column)  # refuses an id that has two rows
+        rows = locate(table, id_column, graph.ids)
+        column = table.column("decision")
+        if not (levels(table.frame[column]).codes >= 0).any():
+            raise InputError(f"{table.name} has no decisions. Fill in its column '{column}'.")
+        labels = _labels(graph, table.frame[column])
+        decisions = _decision_codes(table, column, labels)
+        made = decisions >= 0
+        scores = _scores(table, made)
+        return cls(labels, rows[made], decisions[made], None if scores is None else scores[made])
+
+
+def _labels(graph: Graph, decisions: pd.Series) -> Labels:
+    if graph.labels is not None and len(graph.labels.classes) > 1:
+        return graph.labels
+    # The label alone does not show both outcomes, so the decisions help to name them.
+    known = graph.nodes.get(graph.roles.label, pd.Series(index=graph.nodes.index, dtype=object))
+    both = pd.concat([known.astype(object), decisions.astype(object)]).rename(decisions.name)
+    joined = Labels.of(both, graph.roles.positive, graph.roles.unlabelled)
+    return Labels(joined.classes, joined.codes[: len(graph)], joined.positive)
+
+
+def _decision_codes(table: Table, column: str, labels: Labels) -> Ints:
+    """Decisions are the label's own values, or else a yes or no to its positive one."""
+    cells = table.frame[column]
+    codes = codes_among(cells, labels.classes)
+    if (codes != -2).all():
+        return codes
+    yes = implied_positive({key(value) for value in levels(cells).values})
+    if yes is not None and labels.positive is not None:
+        answers = codes_among(cells, [yes])
+        others = [code for code in range(len(labels.classes)) if code != labels.positive]
+        meant = np.select([answers == 0, answers == -2], [labels.positive, others[0]], -1)
+        shared = codes >= 0  # a value that is a class as well must mean the same both ways
+        if (labels.outcomes(codes[shared]) == labels.outcomes(meant[shared])).all():
+            return meant
+    at = int((codes == -2).argmax())
+    raise table.error(
+        at,
+        f"decision '{cells.iloc[at]}' is not a value of the label. Use {listing(labels.classes)}; "
+        "scores belong in a column 'score'.",
+    )
+
+
+def _scores(table: Table, needed: np.ndarray) -> Floats | None:
+    column = match_column(table.frame.columns, "score")
+    if column is None or table.frame[column].isna().all():
+        return None
+    cells = table.frame[column]
+    numbers = cells if kind_of(cells) == "number" else pd.to_numeric(cells, errors="coerce")
+    scores = numbers_in(numbers, "number")
+    if (lacking := needed & np.isnan(scores)).any():
+        raise table.error(
+            int(lacking.argmax()),
+            f"column '{column}' holds no number. Give every decision a score, or remove the column.",
+        )
+    return scores

@@ -1,0 +1,99 @@
+"""A training run as a document."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from evengraph.decide.fitting import Solution
+from evengraph.errors import listing
+from evengraph.measure.criteria import CRITERIA, GAP_WORDS
+from evengraph.measure.gaps import FEW
+from evengraph.methods.node_model import NodeModel
+from evengraph.report import decisions
+from evengraph.report.document import Document, Grid, Section
+from evengraph.report.figures import counted, percent, points
+from evengraph.report.graph import graph_section, leak_sentence
+
+if TYPE_CHECKING:
+    from evengraph.studies.train import Trained
+
+
+def document(trained: Trained) -> Document:
+    model, solution = trained.model, trained.fit.solution
+    columns = {"This model": trained.held_out}
+    if solution is not None:
+        columns["With no rule"] = trained.plain
+    source = (
+        "test nodes, which no choice was based on"
+        if trained.fit.own_test
+        else "labelled nodes, each scored by a model that did not learn from it"
+    )
+    blocks = [
+        f"Measured on {trained.held_out.decided:,} {source}.",
+        decisions.comparison(columns),
+        *decisions.group_rates(trained.held_out),
+    ]
+    sections = [graph_section(trained.graph), Section("On held-out nodes", blocks)]
+    if solution is not None:
+        sections.append(_rule(trained))
+    title = f"Decisions on {model.roles.label}, by method {model.settings.method}"
+    return Document(title, list(_findings(trained)), sections)
+
+
+def blindness_sentence(model: NodeModel) -> str:
+    columns = listing(model.roles.sensitive)
+    if model.settings.aware:
+        return f"The model is aware: it reads {columns} to decide. Check that the law allows that."
+    return f"The model is blind: it decides without {columns}, though it leans on proxies of it."
+
+
+def _findings(trained: Trained) -> Iterator[str]:
+    held_out, settings = trained.held_out, trained.model.settings
+    yield from (leak_sentence(leak, trained.graph) for leak in trained.leaks[:3])
+    yield from decisions.constant_sentences(held_out)
+    yield decisions.utility_sentence(held_out)
+    if trained.fit.solution is not None:
+        yield _bound_sentence(trained, trained.fit.solution)
+        if trained.unbounded_groups:
+            yield (
+                f"The bound leaves out {listing(trained.unbounded_groups)}, with under {FEW} nodes "
+                "to decide. The held-out gaps still count every group."
+            )
+    elif settings.max_gap is None:
+        yield "No bound was applied. Use --method auto for decisions within one."
+    else:
+        yield (
+            f"No bound could be applied: that takes two groups of {FEW} or more nodes, and the "
+            f"groups here are {listing(trained.unbounded_groups)}."
+        )
+    for rate in CRITERIA[settings.criterion]:
+        yield f"On held-out nodes: {decisions.gap_sentence(held_out, rate)}"
+    yield blindness_sentence(trained.model)
+
+
+def _bound_sentence(trained: Trained, solution: Solution) -> str:
+    gaps = " and ".join(
+        f"the {GAP_WORDS[rate]} is {'' if rate == 'selection' else 'an estimated '}{points(gap)}"
+        for rate, gap in solution.gaps.items()
+    )
+    changed = sum(group["changed"] for group in trained.changed.values())
+    return (
+        f"On the {len(trained.fit.batch_rows):,} nodes that the rule was fitted on, {gaps} points, "
+        f"within the bound of {100 * (trained.model.settings.max_gap or 0):g}. That took changing "
+        f"{counted(changed, 'decision')}; with no rule, held-out accuracy is "
+        f"{percent(trained.plain.accuracy.value)}."
+    )
+
+
+def _rule(trained: Trained) -> Section:
+    kinds = next(iter(trained.changed.values()))
+    changes = Grid(
+        ["Group", *(kind.replace("_", " ").capitalize() for kind in kinds)],
+        [[name, *(f"{n:,}" for n in row.values())] for name, row in trained.changed.items()],
+    )
+    rows = []
+    for name, cost in trained.costs.items():
+        name += " (chosen)" if name == trained.model.settings.criterion else ""
+        figures = cost and [percent(cost.expected_accuracy), f"{cost.changed:,}"]
+        rows.append([name, *(figures or ["only a constant", ""])])
+    costs = Grid(["Criterion", "Expected accuracy", "Decisions changed"], rows)
+    return Section("What the rule changed", [changes, "Each criterion at the same bound:", costs])
