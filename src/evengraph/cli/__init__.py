@@ -1,4 +1,4 @@
-"""The command: flags in, a view out. Each command imports its work when called, for a fast start."""
+"""The command: flags in, a view out. A command imports its work when called, for a fast start."""
 
 import sys
 from typing import Annotated

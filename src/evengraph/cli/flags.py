@@ -131,7 +131,8 @@ class ViewFlags:
 def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer each field of a dataclass parameter as a flag of its own."""
     parameters = inspect.signature(command).parameters.values()
-    shared = {one.name: one.annotation for one in parameters if is_dataclass(one.annotation)}
+    shared: dict[str, Any] = {
+ one.name: one.annotation for one in parameters if is_dataclass(one.annotation)}
     fields = {name: inspect.signature(flags).parameters for name, flags in shared.items()}
 
     @wraps(command)

@@ -41,6 +41,10 @@ class Batch:
     def ties(self) -> Floats:
         return tie_breaks(self.ids, self.worth.shape[1], self.seed)
 
+    def among(self, rows: Ints) -> Batch:
+        by_node = ("ids", "worth", "true_worth", "membership", "groups")
+        return replace(self, **{name: getattr(self, name)[rows] for name in by_node})
+
     def accuracy(self, options: Ints) -> float:
         """The expected share of right decisions."""
         return float(np.take_along_axis(self.worth, options[:, None], axis=1).mean())
@@ -56,7 +60,8 @@ class Solution:
 def fit_rule(batch: Batch, criterion: str, max_gap: float) -> Solution | None:
     """The best rule found within the bound, or None if only a constant seems to meet it."""
     dual = _Dual(batch, CRITERIA[criterion])
-    multipliers, offset = np.zeros(dual.shape), np.zeros(dual.shape)
+    multipliers: Floats = np.zeros(dual.shape)
+    offset = np.zeros(dual.shape)
     free, _ = dual.outcome(multipliers)
     if max(free.gaps.values()) <= max_gap:
         return free

@@ -66,14 +66,19 @@ class Rule:
         return classes_of(options, chances, self.positive)
 
     def options(self, worth: Floats, membership: Floats, ties: Floats) -> Ints:
-        pay = worth + TEMPERATURE * ties * self.prices.any()
+        lottery = TEMPERATURE * ties * self.prices.any()
+        return (worth - self.costs(worth, membership) + lottery).argmax(axis=1)
+
+    def costs(self, worth: Floats, membership: Floats) -> Floats:
+        costs = np.zeros_like(worth)
         for (option, rate), prices in zip(self.bounded, self.prices, strict=True):
-            pay[:, option] -= weights_for(rate, worth[:, option]) * (membership @ prices)
-        return pay.argmax(axis=1)
+            costs[:, option] += weights_for(rate, worth[:, option]) * (membership @ prices)
+        return costs
 
     def state(self) -> dict[str, Any]:
         return asdict(self)
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        return cls(**state | {"bounded": tuple(map(tuple, state["bounded"]))})
+        bounded = tuple((option, rate) for option, rate in state["bounded"])
+        return cls(bounded, state["prices"], state["positive"], state["seed"])

@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-type Floats = NDArray[np.floating[Any]]
-type Ints = NDArray[np.integer[Any]]
-type Mask = NDArray[np.bool_]
+# The names are for readers. Arithmetic mixes widths too freely for the checker to follow them.
+type Floats = NDArray[Any]
+type Ints = NDArray[Any]
+type Mask = NDArray[Any]
 
 
 def one_hot(codes: Ints, count: int) -> Floats:

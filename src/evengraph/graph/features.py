@@ -1,6 +1,6 @@
 """Columns of any type as a matrix of finite numbers, the same way for every graph."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -155,4 +155,5 @@ class Encoder:
 
     @classmethod
     def from_state(cls, state: list[dict[str, Any]]) -> Self:
-        return cls(tuple(Coding(**one | {"categories": tuple(one["categories"])}) for one in state))
+        codings = (Coding(**one) for one in state)
+        return cls(tuple(replace(one, categories=tuple(one.categories)) for one in codings))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple, Self, Unpack
 
 from evengraph.errors import InputError, listing
-from evengraph.graph.graph import Graph
+from evengraph.graph.graph import Graph, TableFormat
 from evengraph.graph.ids import node_ids
 from evengraph.graph.roles import RoleOptions, Roles
 from evengraph.graph.table import Table
@@ -57,7 +57,7 @@ class GraphFiles(NamedTuple):
             edges = read_edge_table(self.edges, ends, node_ids(nodes, roles.id_column(nodes)))
         graph = Graph.from_tables(nodes, edges, roles)
         notes = graph.notes if edges else (*graph.notes, "No edge list was found or given.")
-        table_format = "parquet" if is_parquet(self.nodes) else "csv"
+        table_format: TableFormat = "parquet" if is_parquet(self.nodes) else "csv"
         return replace(graph, notes=notes, table_format=table_format)
 
 

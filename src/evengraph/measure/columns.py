@@ -47,7 +47,7 @@ def _telltales(
     known = target >= 0
     target = target[known]
     sizes = np.bincount(target, minlength=len(names))
-    tested = np.flatnonzero((sizes >= min(_SMALL, sizes.max(initial=1))) & (sizes < len(target)))
+    tested = np.flatnonzero((sizes >= min(_SMALL, int(sizes.max(initial=1)))) & (sizes < len(target)))
     if not len(tested):
         return []
     inside, outside = sizes[tested], len(target) - sizes[tested]
@@ -55,8 +55,8 @@ def _telltales(
     nodes, found = graph.nodes[graph.feature_columns][known], []
     for name, column in nodes.items():
         bins, ordered = _binned(column)
-        cells = np.bincount(bins * len(names) + target, minlength=(bins.max() + 1) * len(names))
-        cells = cells.reshape(-1, len(names))
+        flat = np.bincount(bins * len(names) + target, minlength=(bins.max() + 1) * len(names))
+        cells = flat.reshape(-1, len(names))
         totals, counts = cells.sum(axis=1, keepdims=True), cells[:, tested]
         excess = counts / inside - (totals - counts) / outside
         strength = _best_range(excess) if ordered else np.abs(excess).sum(axis=0) / 2

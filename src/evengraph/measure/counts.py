@@ -14,7 +14,7 @@ _NEGATIVE, _POSITIVE, _UNLABELLED = range(3)
 
 def share(part: ArrayLike, whole: ArrayLike) -> Floats:
     """`part / whole`, and NaN where the whole is empty."""
-    return np.divide(part, np.where(np.equal(whole, 0), np.nan, whole))
+    return np.divide(part, np.where(np.asarray(whole) == 0, np.nan, whole))
 
 
 @dataclass(frozen=True, eq=False)

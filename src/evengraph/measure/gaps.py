@@ -82,9 +82,9 @@ def _interval(rates: Floats, draws: Floats) -> tuple[float, float]:
         return 0.0, 1.0
     if len(rates) == 2:
         low, high = np.quantile(draws[:, 0] - draws[:, 1], [0.025, 0.975])
-        return float(max(low, -high, 0)), float(max(high, -low, 0))
+        return max(float(low), -float(high), 0.0), max(float(high), -float(low), 0.0)
     reach = np.quantile(np.ptp(draws - rates, axis=1), 0.95)
-    return float(max(np.ptp(rates) - reach, 0)), float(min(np.ptp(rates) + reach, 1))
+    return max(float(np.ptp(rates) - reach), 0.0), min(float(np.ptp(rates) + reach), 1.0)
 
 
 def noise_floor(rate: float, totals: Ints, rng: np.random.Generator) -> tuple[float, float]:

@@ -1,6 +1,6 @@
 """What a scorer sees of each node."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -84,8 +84,8 @@ class Reader:
 
     @classmethod
     def from_state(cls, state: dict[str, Any]) -> Self:
-        encoder = Encoder.from_state(state["encoder"])
-        return cls(**state | {"encoder": encoder, "groups": tuple(state["groups"])})
+        state = dict(state, encoder=Encoder.from_state(state["encoder"]))
+        return replace(cls(**state), groups=tuple(state["groups"]))
 
 
 def _own(graph: Graph, encoder: Encoder, groups: tuple[str, ...]) -> Floats:

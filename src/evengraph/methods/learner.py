@@ -92,7 +92,7 @@ class Stages:
 
     def stalled(self, patience: int) -> bool:
         """Whether the last stages gained nothing worth their time."""
-        means = [loss.mean() for loss in self.losses]
+        means = [float(loss.mean()) for loss in self.losses]
         return len(means) > patience and min(means[-patience:]) > min(means[:-patience]) - 1e-4
 
 

@@ -15,6 +15,8 @@ from evengraph.methods.learner import Problem, Stages
 from evengraph.nn import Aggregation, GraphNetwork, Training, fit
 from evengraph.nn.runtime import load_weights, seeded, weights_of
 
+_TRAINING = Training(steps=150, rate=0.02, check_every=5, patience=3)
+
 
 @dataclass(frozen=True, eq=False)
 class FittedNetwork:
@@ -44,7 +46,7 @@ class Network:
     """It reads no labels, so it holds up on a graph that has none."""
 
     width: int = 32
-    training: Training = Training(steps=150, rate=0.02, check_every=5, patience=3)
+    training: Training = _TRAINING
     ridge: float = 0.1  # against the summed loss, so it fades as labels grow
 
     def fit(self, problem: Problem) -> Stages:
@@ -63,7 +65,7 @@ class Network:
             return sum((penalty(logits, problem) for penalty in problem.penalties), total)
 
         def loss() -> Tensor:
-            return torch.stack(list(map(fold_loss, networks, taught))).sum()
+            return torch.stack(list(map(fold_loss, networks, taught, strict=True))).sum()
 
         def check() -> float:
             logits = [

@@ -89,7 +89,7 @@ class NodeModel:
         """Each node's chance of each group: guessed from its inputs, unless the model is aware."""
         if self.guesser is None:
             return one_hot(graph.groups.codes_among(self.groups), len(self.groups))
-        return self.guesser.chances(inputs, np.full(len(graph), -1), device)
+        return self.guesser.guess(inputs, device)
 
     def table(self, ids: pd.Index, chances: Floats, decisions: Ints) -> pd.DataFrame:
         """The score is the chance of the positive class; with none, that of the decided class."""
@@ -103,9 +103,14 @@ class NodeModel:
             self.write_into(staged)
 
     def write_into(self, folder: Path) -> None:
-        state = vars(self) | {"settings": asdict(self.settings), "roles": asdict(self.roles)}
-        for name in ("reader", "scorer", "guesser", "rule"):
-            state[name] = state[name] and state[name].state()
+        state = vars(self) | {
+            "settings": asdict(self.settings),
+            "roles": asdict(self.roles),
+            "reader": self.reader.state(),
+            "scorer": self.scorer.state(),
+            "guesser": self.guesser and self.guesser.state(),
+            "rule": self.rule and self.rule.state(),
+        }
         write_state(folder, self.kind, state)
 
     @classmethod

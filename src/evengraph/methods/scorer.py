@@ -41,6 +41,10 @@ class Scorer:
         backup = self.unlabelled_blend.chances(evidence)
         return trust * self.blend.chances(evidence) + (1 - trust) * backup
 
+    def guess(self, inputs: Inputs, device: torch.device) -> Floats:
+        """The chances with no neighbour's label known."""
+        return self.chances(inputs, np.full(len(inputs.matrix), -1), device)
+
     def state(self) -> dict[str, Any]:
         return vars(self) | {
             "parts": [[part.kind, part.state()] for part in self.parts],

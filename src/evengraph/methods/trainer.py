@@ -14,16 +14,14 @@ from evengraph.graph.graph import Graph
 from evengraph.graph.labels import Labels
 from evengraph.graph.splits import TEST, Split, parts_in
 from evengraph.measure.gaps import FEW
-from evengraph.methods.inputs import Inputs, Reader
+from evengraph.methods.guesser import fit_guesser
+from evengraph.methods.inputs import Reader
 from evengraph.methods.learner import Problem
-from evengraph.methods.linear import Linear
 from evengraph.methods.node_model import NodeModel, Settings, visible_labels
 from evengraph.methods.recipe import Recipe
-from evengraph.methods.scorer import Scorer, choose_scorer, held_out_chances
-from evengraph.methods.trees import Trees
+from evengraph.methods.scorer import choose_scorer, held_out_chances
 
 LEAST_LABELS = 10
-_MOST_GUESSER_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,14 +74,14 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     if settings.max_gap is None or _large_groups(graph, rows) < 2:
         return fit
     if not settings.aware:
-        model = replace(model, guesser=_fit_guesser(graph, inputs, problem, rng))
+        model = replace(model, guesser=fit_guesser(inputs, graph.groups.codes, len(graph.groups), rng, device))
     membership = model.membership(graph, inputs, device)
     outcomes = np.full(len(graph), -1)
     outcomes[split.held] = labels.outcomes(labels.codes[split.held])
     worth, groups = worth_of(chances, labels.positive), graph.groups.codes
     true_worth = recalibrated(worth, groups, outcomes)
-    by_node = (graph.ids, worth, true_worth, membership, groups)
-    batch = Batch(*(values[rows] for values in by_node), labels.positive, settings.seed)
+    batch = Batch(graph.ids, worth, true_worth, membership, groups, labels.positive, settings.seed)
+    batch = batch.among(rows)
     solution = _solve(batch, settings.criterion, settings.max_gap)
     model = replace(model, rule=solution.rule)
     return replace(fit, model=model, membership=membership, batch=batch, solution=solution)
@@ -121,19 +119,6 @@ def _batch_rows(graph: Graph, labels: Labels) -> Ints:
     """The nodes to decide. If they are too few to bound anything, all nodes stand in for them."""
     undecided = np.flatnonzero(~labels.known)
     return undecided if _large_groups(graph, undecided) >= 2 else np.arange(len(graph))
-
-
-def _fit_guesser(
-    graph: Graph, inputs: Inputs, problem: Problem, rng: np.random.Generator
-) -> Scorer:
-    """Guesses the group from what a blind model sees, which leaves out the neighbours' groups."""
-    codes = graph.groups.codes
-    rows = rng.permutation(np.flatnonzero(codes >= 0))[:_MOST_GUESSER_ROWS]
-    split = Split(Split.crossed(codes, rows, rng).folds[:1])
-    problem = replace(problem, inputs=inputs, codes=codes, classes=len(graph.groups), split=split)
-    problem = replace(problem, neighbour_labels=False)
-    learners = Trees(rate=0.15, rounds=(10, 20, 35, 50, 75, 100)), Linear()
-    return choose_scorer([learner.fit(problem) for learner in learners], problem)
 
 
 def _solve(batch: Batch, criterion: str, max_gap: float) -> Solution:

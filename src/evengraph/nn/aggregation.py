@@ -22,7 +22,7 @@ class Aggregation:
         self.transposed = self.matrix if symmetric else _as_tensor(matrix.T, device)
 
     def __call__(self, vectors: Tensor) -> Tensor:
-        return _Product.apply(vectors, self)  # type: ignore[no-untyped-call]
+        return _Product.apply(vectors, self)
 
 
 class _Product(torch.autograd.Function):

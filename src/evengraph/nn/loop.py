@@ -7,6 +7,7 @@ from math import inf
 import torch
 from torch import Tensor, nn
 
+from evengraph.nn.optimiser import AdamW, RunningAverage
 from evengraph.progress import track
 
 
@@ -18,6 +19,7 @@ class Training:
     check_every: int = 1
     patience: int = 20  # checks without a gain before it stops
     max_norm: float | None = None  # of the gradient
+    averaged: int = 0  # over about this many steps, the weights that are checked and kept
 
 
 @dataclass
@@ -38,29 +40,29 @@ def fit(
 
     `check` is a loss on held-out data: the weights with the lowest are kept. Without it, the last.
     """
-    optimiser = torch.optim.AdamW(
-        module.parameters(), training.rate, weight_decay=training.decay, fused=True
-    )
+    optimiser = AdamW(module.parameters(), training.rate, training.decay)
+    average = RunningAverage(module.parameters(), training.averaged)
     history, best_weights = History(), None
     for step in track(range(1, training.steps + 1), description):
         module.train()
-        optimiser.zero_grad()
+        module.zero_grad()
         value = loss()
         value.backward()  # type: ignore[no-untyped-call]
         if training.max_norm is not None:
             nn.utils.clip_grad_norm_(module.parameters(), training.max_norm)
         optimiser.step()
         history.losses.append(value.item())
+        average.update(step)
         if check is None:
             history.best_step = step
         elif step % training.check_every == 0 or step == training.steps:
             module.eval()
-            with torch.no_grad():
+            with torch.no_grad(), average.in_place():
                 held_out = check()
-            if held_out < history.best_check:
-                history.best_step, history.best_check = step, held_out
-                best_weights = {name: one.clone() for name, one in module.state_dict().items()}
-            elif step - history.best_step >= training.patience * training.check_every:
+                if held_out < history.best_check:
+                    history.best_step, history.best_check = step, held_out
+                    best_weights = {name: one.clone() for name, one in module.state_dict().items()}
+            if step - history.best_step >= training.patience * training.check_every:
                 break
     if best_weights is not None:
         module.load_state_dict(best_weights)

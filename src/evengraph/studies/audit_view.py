@@ -132,8 +132,8 @@ def _mixing(audit: Audit) -> Section:
         rows = [[name, *row] for name, row in zip(names, counts, strict=True)]
         blocks.append(Grid(["Edges between", *names], rows))
     blocks.append(
-        f"κ = {number(structure.kappa)}: averaging over neighbours keeps at most this much of a "
-        "difference between two groups (0 erases it, 1 keeps it whole)."
+        f"κ = {number(structure.kappa)}: how differently two groups' neighbourhoods are made "
+        "up. At 0, averaging over neighbours evens the groups out; at 1, it keeps them apart."
     )
     if len(names) == 2:
         blocks.append(f"γ1 = {number(structure.gamma1)}, γ2 = {number(structure.gamma2)}.")

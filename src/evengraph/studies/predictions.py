@@ -28,7 +28,7 @@ class Predictions:
 
     @classmethod
     def of(cls, source: AnyPath | pd.DataFrame, graph: Graph) -> Self:
-        """From a table with `id`, `decision` and perhaps `score`. A blank decision is no decision."""
+        """From a table with `id`, `decision` and perhaps `score`. A blank is no decision."""
         id_name = graph.roles.id or "id"
         if isinstance(source, pd.DataFrame):
             table = Table.of(source, "The predictions table")
@@ -89,6 +89,6 @@ def _scores(table: Table, needed: np.ndarray) -> Floats | None:
     if (lacking := needed & np.isnan(scores)).any():
         raise table.error(
             int(lacking.argmax()),
-            f"column '{column}' holds no number. Give every decision a score, or remove the column.",
+            f"column '{column}' holds no number. Score every decision, or remove the column.",
         )
     return scores

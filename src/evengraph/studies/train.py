@@ -60,7 +60,7 @@ class Trained(Result):
         """The groups with too few nodes in the batch for the rule to bound."""
         if self.model.settings.max_gap is None:
             return []
-        bounded = [] if self.fit.batch is None else self.fit.batch.bounded_groups
+        bounded = set(() if self.fit.batch is None else self.fit.batch.bounded_groups)
         return [name for code, name in enumerate(self.model.groups) if code not in bounded]
 
     def predict(self, graph: Graph, *, device: str | None = None) -> pd.DataFrame:
@@ -150,7 +150,7 @@ def _assess(graph: Graph, fit: NodeFit) -> Trained:
         for name in track(CRITERIA, "Other criteria"):
             own = name == model.settings.criterion
             solution = fit.solution if own else fit_rule(fit.batch, name, max_gap)
-            costs[name] = solution and cost(solution)
+            costs[name] = None if solution is None else cost(solution)
     changed = _changes(graph, rows, decisions[rows], plain[rows], labels.positive)
     held_out = measured(decisions)
     return Trained(

@@ -1,0 +1,46 @@
+"""Questions about neighbours, asked for many nodes at once."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from evengraph.graph.arrays import Floats, Ints, Mask
+
+_CHUNK = 2**22  # look-ups at a time
+
+
+def linked(adjacency: sp.csr_array, first: Ints, second: Ints) -> Mask:
+    return adjacency[first, second] > 0 if len(first) else np.zeros(0, bool)
+
+
+def random_neighbours(adjacency: sp.csr_array, nodes: Ints, rng: np.random.Generator) -> Ints:
+    """One neighbour of each node; a node without any stands for itself."""
+    start, degrees = adjacency.indptr[nodes], np.diff(adjacency.indptr)[nodes]
+    if not adjacency.nnz:
+        return nodes
+    at = np.minimum(start + (rng.random(nodes.shape) * degrees).astype(int), adjacency.nnz - 1)
+    return np.where(degrees > 0, adjacency.indices[at], nodes)
+
+
+def shared_neighbours(
+    adjacency: sp.csr_array, first: Ints, second: Ints, most: int, rng: np.random.Generator
+) -> Floats:
+    """How many neighbours each pair has in common.
+
+    Exact where either end has up to `most` neighbours. Between hubs it is an unbiased estimate
+    from `most` of them, which keeps the cost linear.
+    """
+    degrees = np.diff(adjacency.indptr)
+    swap = degrees[first] > degrees[second]
+    small, large = np.where(swap, second, first), np.where(swap, first, second)
+    asked = np.minimum(degrees[small], most)
+    stride = degrees[small] / asked.clip(1)
+    start = adjacency.indptr[small] + rng.random(len(small)) * stride * 0.999999
+    counts = np.zeros(len(small))
+    ends = np.searchsorted(asked.cumsum(), np.arange(_CHUNK, asked.sum(), _CHUNK))
+    for pairs in np.split(np.arange(len(small)), ends):
+        sizes = asked[pairs]
+        pair = np.repeat(pairs, sizes)
+        turn = np.arange(len(pair)) - np.repeat(sizes.cumsum() - sizes, sizes)
+        others = adjacency.indices[(start[pair] + turn * stride[pair]).astype(np.int64)]
+        counts += np.bincount(pair[linked(adjacency, large[pair], others)], minlength=len(small))
+    return counts * stride
