@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, train
+from evengraph.cli import audit, demo, generate, train
 from evengraph.errors import InputError
 
 app = typer.Typer(
@@ -15,7 +15,14 @@ app = typer.Typer(
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
 )
-for command in (audit.audit, train.train, train.predict):
+for command in (
+    audit.audit,
+    train.train,
+    train.predict,
+    generate.generate,
+    generate.sample,
+    demo.demo,
+):
     app.command()(command)
 
 

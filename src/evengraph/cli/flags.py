@@ -2,7 +2,7 @@
 
 import inspect
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, is_dataclass
 from functools import cached_property, wraps
 from math import isfinite
@@ -104,16 +104,16 @@ class ViewFlags:
     force: Annotated[bool, Option("--force", help="Replace existing output.")] = False
 
     def check(
-        self, *inputs: Path | None, file: Path | None = None, folder: Path | None = None
+        self, *inputs: Path | None, file: Path | None = None, folders: Sequence[Path | None] = ()
     ) -> None:
         """Refuses now what could not be written after the work."""
         from evengraph.io.output import check_output
 
-        outputs = [path for path in (self.report, file, folder) if path]
+        outputs = [path for path in (self.report, file, *folders) if path]
         if len({path.resolve() for path in outputs}) < len(outputs):
-            raise InputError(f"--report and --out both name {self.report}. Give each its own name.")
+            raise InputError("Two outputs have the same path. Give each its own.")
         for path in outputs:
-            check_output(path, folder=path is folder, force=self.force, inputs=inputs)
+            check_output(path, folder=path in folders, force=self.force, inputs=inputs)
 
     def show(self, result: Result, *written: Path | None) -> None:
         from evengraph.report.terminal import printable, show
@@ -132,7 +132,8 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     """Shows Typer each field of a dataclass parameter as a flag of its own."""
     parameters = inspect.signature(command).parameters.values()
     shared: dict[str, Any] = {
- one.name: one.annotation for one in parameters if is_dataclass(one.annotation)}
+        one.name: one.annotation for one in parameters if is_dataclass(one.annotation)
+    }
     fields = {name: inspect.signature(flags).parameters for name, flags in shared.items()}
 
     @wraps(command)

@@ -39,7 +39,7 @@ def train(
     view: ViewFlags,
 ) -> None:
     """Fit the most accurate decisions within a fairness bound."""
-    view.check(*given.files, folder=out)
+    view.check(*given.files, folders=[out])
     graph = given.read()
     trained = evengraph.train(
         graph,

@@ -1,6 +1,5 @@
 """Stage two: a categorical diffusion over the node table. Its noise erases cells."""
 
-
 import os
 
 import numpy as np
@@ -13,9 +12,16 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.nn import Training, fit
 from evengraph.progress import track
 
-_WIDTH = int(os.environ.get("W",192))
+_WIDTH = int(os.environ.get("W", 192))
 _BATCH = 256
-_TRAINING = Training(steps=int(os.environ.get("ST",1200)), rate=float(os.environ.get("CR",3e-3)), decay=float(os.environ.get("WD",0.1)), check_every=40, patience=3, averaged=60)
+_TRAINING = Training(
+    steps=int(os.environ.get("ST", 1200)),
+    rate=float(os.environ.get("CR", 3e-3)),
+    decay=float(os.environ.get("WD", 0.1)),
+    check_every=40,
+    patience=3,
+    averaged=60,
+)
 _MOST_HELD_OUT = 2000
 _MOST_STEPS = 32
 _CELLS_AT_ONCE = 2**21
@@ -82,7 +88,7 @@ class ColumnDenoiser(nn.Module):
         self.body = nn.Sequential(
             nn.SiLU(), nn.Linear(_WIDTH, _WIDTH), nn.SiLU(), nn.Linear(_WIDTH, _WIDTH)
         )
-        self.drop = nn.Dropout(float(os.environ.get("DR",0)))
+        self.drop = nn.Dropout(float(os.environ.get("DR", 0)))
 
     def forward(self, codes: list[Tensor], shown: list[Tensor], context: Tensor) -> Tensor:
         """`context` ends with the share of cells that is shown."""
@@ -95,7 +101,10 @@ class ColumnDenoiser(nn.Module):
         shown = [one < context[:, -1:] for one in noise]
         hidden = self(codes, shown, context)
         parts = zip(self.heads, codes, shown, strict=True)
-        return sum(((head.losses(hidden, own) * ~seen).sum(1).mean() for head, own, seen in parts), hidden.new_zeros(()))
+        return sum(
+            ((head.losses(hidden, own) * ~seen).sum(1).mean() for head, own, seen in parts),
+            hidden.new_zeros(()),
+        )
 
 
 def fit_columns(denoiser: ColumnDenoiser, codes: Ints, context: Floats) -> None:
@@ -123,8 +132,11 @@ def fit_columns(denoiser: ColumnDenoiser, codes: Ints, context: Floats) -> None:
     def loss() -> Tensor:
         return denoiser.loss(*noised(taught[torch.randint(len(taught), (batch,), device=device)]))
 
-    h=fit(denoiser, loss, lambda: denoiser.loss(*checked).item(), _TRAINING, "Learning the columns")
-    if os.environ.get("V"): print("columns",h.best_step,h.best_check)
+    h = fit(
+        denoiser, loss, lambda: denoiser.loss(*checked).item(), _TRAINING, "Learning the columns"
+    )
+    if os.environ.get("V"):
+        print("columns", h.best_step, h.best_check)
 
 
 @torch.no_grad()

@@ -125,7 +125,9 @@ class FairWire:
             pooled={one.name: one.pooled for one in schema.features if one.pooled},
             notes=schema.notes,
         )
-        return SyntheticGraph(**{one.name: getattr(graph, one.name) for one in fields(graph)}, card=card)
+        return SyntheticGraph(
+            **{one.name: getattr(graph, one.name) for one in fields(graph)}, card=card
+        )
 
     def save(self, folder: AnyPath, *, force: bool = False) -> None:
         """Writes what `load` opens. It holds no real id, row or rare value."""
@@ -146,7 +148,10 @@ class FairWire:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        generator, schema = cls(state["criterion"], state["seed"]), Schema.from_state(state["schema"])
+        generator, schema = (
+            cls(state["criterion"], state["seed"]),
+            Schema.from_state(state["schema"]),
+        )
         generator._learnt = _Learnt(
             schema,
             Stages.from_state(state["stages"], schema),
@@ -163,7 +168,9 @@ class FairWire:
 
 def check_sampling(fairness: float, size: int | None) -> None:
     if not 0 <= fairness <= 1:
-        raise InputError(f"--fairness {fairness:g} is not between 0 (as the real graph) and 1 (fair).")
+        raise InputError(
+            f"--fairness {fairness:g} is not between 0 (as the real graph) and 1 (fair)."
+        )
     if size is not None and not LEAST_NODES <= size <= MOST_NODES:
         raise InputError(f"--size {size} is not between {LEAST_NODES} and {MOST_NODES:,} nodes.")
 
@@ -185,6 +192,8 @@ def _completed(graph: Graph, rng: np.random.Generator, device: torch.device) -> 
     if labels.known.all() or not learnable(labels.codes):
         return labels.codes.clip(0) if labels.classes else labels.codes
     _, inputs = Reader.fit(graph, aware=True)
-    scorer = fit_guesser(inputs, labels.codes, len(labels.classes), rng, device, neighbour_labels=True)
+    scorer = fit_guesser(
+        inputs, labels.codes, len(labels.classes), rng, device, neighbour_labels=True
+    )
     guesses = draw_from(scorer.chances(inputs, labels.codes, device), rng)
     return np.where(labels.known, labels.codes, guesses)

@@ -1,4 +1,4 @@
-"""Stage one: each node's group, label and degree, from their joint distribution."""
+"""Stage one: each node's group, label, circle and degree, from their joint distribution."""
 
 from dataclasses import dataclass
 from typing import NamedTuple, Self
@@ -6,73 +6,70 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from evengraph.generate.values import CROWD
-from evengraph.graph.arrays import Floats, Ints, one_hot
+from evengraph.graph.arrays import Floats, Ints
 
 
 class Nodes(NamedTuple):
-    """Codes are -1 where there is no group or label."""
+    """Codes are -1 where there is no group, label or circle."""
 
     groups: Ints
     labels: Ints
+    circles: Ints
     degrees: Ints
-
-    def context(self, groups: int, classes: int) -> Floats:
-        columns = one_hot(self.groups, groups), one_hot(self.labels, classes)
-        return np.column_stack([*columns, np.log1p(self.degrees) / 2]).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
 class Kinds:
-    """A row for each group, label and range of degrees. Ten or more nodes stand behind a range."""
+    """Counts of nodes by kind. Degrees come in bands that each hold ten nodes or more."""
 
-    groups: Ints
-    labels: Ints
+    kinds: Ints  # rows of group, label, circle and band
     counts: Ints
-    mean_degrees: Floats  # rounded, so that a hub's own cannot be worked out
-    spreads: Floats
+    band_means: Floats  # rounded, so that a hub's own degree cannot be worked out
+    band_spreads: Floats
 
     @classmethod
     def fit(cls, nodes: Nodes) -> Self:
-        rows = []
-        kind = (nodes.groups + 1) * (nodes.labels.max() + 2) + nodes.labels
-        order = np.lexsort([nodes.degrees, kind])
-        for members in np.split(order, np.flatnonzero(np.diff(kind[order])) + 1):
-            group, label = nodes.groups[members[0]], nodes.labels[members[0]]
-            if len(members) < CROWD:
-                rows.append((group, label, len(members), *_moments(nodes.degrees)))
-                continue
-            degrees = nodes.degrees[members]
-            rows += [(group, label, len(run), *_moments(run)) for run in _crowds(degrees)]
-        return cls(*map(np.array, zip(*rows, strict=True)))
+        bands = np.searchsorted(_band_starts(nodes.degrees), nodes.degrees, "right") - 1
+        moments = [_moments(nodes.degrees[bands == band]) for band in range(bands.max() + 1)]
+        rows = np.column_stack([nodes.groups, nodes.labels, nodes.circles, bands])
+        kinds, counts = np.unique(rows, axis=0, return_counts=True)
+        return cls(kinds, counts, *np.array(moments).T)
+
+    @property
+    def context_size(self) -> int:
+        return int((self.kinds[:, :3].max(axis=0) + 1).sum()) + 1
+
+    def context(self, nodes: Nodes) -> Floats:
+        """The kinds of these nodes, as the networks read them."""
+        tops = self.kinds.max(axis=0)
+        marks = [codes[:, None] == np.arange(tops[at] + 1) for at, codes in enumerate(nodes[:3])]
+        return np.hstack([*marks, np.log1p(nodes.degrees)[:, None] / 2], dtype=np.float32)
 
     def sample(self, size: int, rng: np.random.Generator) -> Nodes:
         """Each kind in its own share, as nearly as whole nodes allow."""
         places = (np.arange(size) + rng.random()) * self.counts.sum() / size
-        rows = np.searchsorted(self.counts.cumsum(), places, "right")
-        mean, spread = self.mean_degrees[rows], self.spreads[rows]
-        shape = (mean / spread.clip(1e-3)).clip(0.5) ** 2
-        drawn = rng.gamma(shape) / shape
-        # The draws of a range share its total, so that a few hubs cannot change the edge count.
-        drawn *= mean * np.bincount(rows)[rows] / np.bincount(rows, drawn)[rows].clip(1e-9)
+        rows = rng.permutation(np.searchsorted(self.counts.cumsum(), places, "right"))
+        groups, labels, circles, bands = self.kinds[rows].T
+        mean, spread = self.band_means[bands], self.band_spreads[bands]
+        drawn = rng.gamma((mean / spread.clip(1e-3)).clip(0.5) ** 2)
+        # The draws of a band share its total, so that a few hubs cannot change the edge count.
+        drawn *= mean * np.bincount(bands)[bands] / np.bincount(bands, drawn)[bands].clip(1e-9)
         degrees = np.where(spread > 0, np.floor(drawn + rng.random(size)), mean.round())
-        order = rng.permutation(size)
-        degrees = degrees.clip(0, size - 1).astype(int)
-        return Nodes(self.groups[rows][order], self.labels[rows][order], degrees[order])
+        return Nodes(groups, labels, circles, degrees.clip(0, size - 1).astype(int))
 
 
-def _crowds(degrees: Ints) -> list[Ints]:
-    """Cuts sorted degrees into runs of ten or more, from the hubs down and never inside a tie."""
-    runs, stop = [], len(degrees)
-    while stop:
-        start = int(np.searchsorted(degrees, degrees[max(stop - CROWD, 0)]))
-        if degrees[start] < degrees[stop - 1] and start < stop - 3 * CROWD:
-            start = stop - CROWD  # so a few hubs do not blur a large tie
-        start = start if start >= CROWD else 0
-        runs.append(degrees[start:stop])
-        stop = start
-    return runs
+def _band_starts(degrees: Ints) -> Ints:
+    """The lowest degree of each band, counted off from the hubs down."""
+    starts, waiting = [], 0
+    values, counts = np.unique(degrees, return_counts=True)
+    for value, count in zip(values[::-1], counts[::-1], strict=True):
+        waiting += count
+        if waiting >= CROWD:
+            starts.append(value)
+            waiting = 0
+    return np.array([values[0], *starts[-2::-1]])
 
 
 def _moments(degrees: Ints) -> tuple[float, float]:
     spread = float(f"{degrees.std():.1g}")
-    return float(f"{degrees.mean():.2g}" if spread >= 10 else f"{degrees.mean():.3g}"), spread
+    return float(f"{degrees.mean():.2g}" if spread >= 10 else f"{degrees.mean():.4g}"), spread

@@ -9,9 +9,16 @@ from torch import Tensor, nn
 from evengraph.graph.arrays import Floats, Ints, Mask, one_hot
 from evengraph.nn import Training, fit
 
-_SIZE = int(os.environ.get("E",32))
+_SIZE = int(os.environ.get("E", 32))
 _BATCH = 512
-_TRAINING = Training(steps=500, rate=5e-3, decay=float(os.environ.get("ED",0.5)), check_every=20, patience=4, averaged=30)
+_TRAINING = Training(
+    steps=500,
+    rate=5e-3,
+    decay=float(os.environ.get("ED", 0.5)),
+    check_every=20,
+    patience=4,
+    averaged=30,
+)
 _HELD_OUT = 0.08  # of the nodes
 _MOST_CHECKED = 2048
 _LEAF = 4096  # nodes that are compared all with all
@@ -24,7 +31,7 @@ class Likeness(nn.Module):
         super().__init__()
         self.direct = nn.Linear(inputs, 2 * _SIZE)
         self.bent = nn.Sequential(nn.SiLU(), nn.Linear(2 * _SIZE, _SIZE))
-        self.drop = nn.Dropout(float(os.environ.get("LD",0)))
+        self.drop = nn.Dropout(float(os.environ.get("LD", 0)))
         self.log_sharpness = nn.Parameter(torch.tensor(0.5))
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -56,8 +63,9 @@ def fit_likeness(likeness: Likeness, inputs: Floats, pairs: Ints) -> Mask:
     def loss() -> Tensor:
         return contrast(taught[torch.randint(len(taught), (_BATCH,), device=device)])
 
-    h=fit(likeness, loss, lambda: contrast(checked).item(), _TRAINING, "Learning the links")
-    if os.environ.get("V"): print("likeness",h.best_step,h.best_check,(4*likeness.log_sharpness).exp().item())
+    h = fit(likeness, loss, lambda: contrast(checked).item(), _TRAINING, "Learning the links")
+    if os.environ.get("V"):
+        print("likeness", h.best_step, h.best_check, (4 * likeness.log_sharpness).exp().item())
     return held
 
 

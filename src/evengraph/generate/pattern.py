@@ -23,17 +23,25 @@ class Traits:
     views: list[Floats]  # unit vectors; the dot product in each view is a likeness
 
     def sorts(self) -> list[Ints]:
-        """The ways to sort nodes whose mixing is kept: by group, by label and by degree."""
+        """The ways to sort nodes whose mixing is kept: by group, label, degree and circle."""
         degrees = self.nodes.degrees
         order = np.argsort(degrees, kind="stable")
         below = np.empty(len(degrees), int)
         below[order] = degrees[order].cumsum() - degrees[order]
         tiers = _DEGREE_TIERS * below // max(degrees.sum(), 1)
-        return [self.nodes.groups + 1, self.nodes.labels + 1, tiers]
+        return [self.nodes.groups + 1, self.nodes.labels + 1, tiers, self.nodes.circles + 1]
 
     def likenesses(self, nodes: Ints, partners: Ints) -> list[Floats]:
         """In each view, of each node to its row of partners."""
-        return [_dots(view, nodes, partners) for view in self.views]
+        alike = [_dots(view, nodes, partners) for view in self.views]
+        # One class may keep to its like more than the others do.
+        side = (
+            np.where(self.nodes.labels == 0, 0.5, -0.5)
+            * (self.nodes.labels >= 0)
+            * float(__import__("os").environ.get("SIDE", 1))
+        )
+        sides = side[nodes, None] + side[partners]
+        return [*alike, alike[1] * sides]
 
     def closures(self, nodes: Ints, partners: Ints, shared: Floats) -> list[Floats]:
         """What edges with so many shared neighbours add to triangles, and to clustering."""
@@ -63,7 +71,8 @@ class Pattern:
         first, second = pairs.T
         edges = max(len(pairs), 1)
         alike = [one[:, 0] for one in traits.likenesses(first, second[:, None])]
-        means = [alike[0][unseen].sum() / max(unseen.sum(), 1), alike[1].sum() / edges]
+        learnt = alike[0][unseen].sum() / max(unseen.sum(), 1)
+        means = [learnt, *(one.sum() / edges for one in alike[1:])]
         closures = traits.closures(first, second, shared_neighbours(adjacency, *pairs.T, 32, rng))
         mixings = [mixing(sort, pairs, sort.max() + 1) / edges for sort in traits.sorts()]
         # A triangle is found from each of its three edges, and closed by only one.

@@ -76,12 +76,16 @@ class Schema:
             rows = [kinds == kind for kind in range(kinds.max() + 1)] + [real < 0]
             return [Values.fit(table[name][members], rng)[0] for members in rows]
 
-        by_kind = {name: values_by_kind(name, groups, graph.groups.codes) for name in roles.sensitive}
+        by_kind = {
+            name: values_by_kind(name, groups, graph.groups.codes) for name in roles.sensitive
+        }
         names, positive = [], None
         if labels is not None and roles.label is not None:
             by_kind[roles.label] = values_by_kind(roles.label, classes, labels.codes)
             names = [labels.classes[code] for code in kept_classes]
-            positive = kept_classes.index(labels.positive) if labels.positive in kept_classes else None
+            positive = (
+                kept_classes.index(labels.positive) if labels.positive in kept_classes else None
+            )
         hidden = {
             "group": (groups != -1).sum() - graph.groups.known.sum(),
             "class": (classes != -1).sum() - (labels.known.sum() if labels else 0),
@@ -104,7 +108,7 @@ class Schema:
             by_kind,
             notes,
         )
-        return schema, Nodes(groups, classes, graph.degrees), codes
+        return schema, Nodes(groups, classes, np.full(len(graph), -1), graph.degrees), codes
 
     def table(self, nodes: Nodes, codes: Ints, rng: np.random.Generator) -> pd.DataFrame:
         """Every column but the label."""
@@ -114,10 +118,14 @@ class Schema:
             columns[self.roles.id] = pd.Series(self.ids.draw(len(codes)))
         return pd.DataFrame(columns)
 
-    def graph(self, table: pd.DataFrame, nodes: Nodes, pairs: Ints, rng: np.random.Generator) -> Graph:
+    def graph(
+        self, table: pd.DataFrame, nodes: Nodes, pairs: Ints, rng: np.random.Generator
+    ) -> Graph:
         labels = None
         if self.roles.label:
-            table = table.assign(**{self.roles.label: self._by_kind(self.roles.label, nodes.labels, rng)})
+            table = table.assign(
+                **{self.roles.label: self._by_kind(self.roles.label, nodes.labels, rng)}
+            )
             labels = Labels(tuple(self.classes), nodes.labels, self.positive)
         return Graph(
             nodes=table[self.order],

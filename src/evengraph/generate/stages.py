@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 
+from evengraph.generate.circles import find_circles
 from evengraph.generate.columns import ColumnDenoiser, fit_columns, sample_columns
 from evengraph.generate.kinds import Kinds, Nodes
 from evengraph.generate.layout import Layout
@@ -27,8 +28,6 @@ class Draw(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Stages:
-    groups: int
-    classes: int
     kinds: Kinds
     denoiser: ColumnDenoiser
     likeness: Likeness
@@ -44,8 +43,12 @@ class Stages:
         rng: np.random.Generator,
         device: torch.device,
     ) -> Self:
-        sizes, layout = (len(schema.groups), len(schema.classes)), Layout(schema.features)
-        context, profiles = nodes.context(*sizes), layout.profiles(codes)
+        layout = Layout(schema.features)
+        profiles = layout.profiles(codes)
+        cells = nodes.groups * (len(schema.classes) + 1) + nodes.labels
+        nodes = nodes._replace(circles=find_circles(graph.adjacency, profiles, cells, rng))
+        kinds = Kinds.fit(nodes)
+        context = kinds.context(nodes)
         inputs = np.hstack([profiles, context])
         with seeded(int(rng.integers(2**31)), device):
             denoiser = ColumnDenoiser(layout, context.shape[1]).to(device)
@@ -54,11 +57,11 @@ class Stages:
             unseen = fit_likeness(likeness, inputs, graph.pairs)
         traits = Traits(nodes, [likeness.places(inputs), within_groups(profiles, nodes.groups)])
         pattern = Pattern.of(traits, graph.adjacency, graph.pairs, unseen, rng)
-        return cls(*sizes, Kinds.fit(nodes), denoiser, likeness, pattern)
+        return cls(kinds, denoiser, likeness, pattern)
 
     def draw(self, size: int, link_fairness: float, rng: np.random.Generator) -> Draw:
         nodes = self.kinds.sample(size, rng)
-        context = nodes.context(self.groups, self.classes)
+        context = self.kinds.context(nodes)
         with seeded(int(rng.integers(2**31)), self.denoiser.kind.weight.device):
             codes = sample_columns(self.denoiser, context)
         profiles = self.denoiser.layout.profiles(codes)
@@ -76,13 +79,12 @@ class Stages:
 
     @classmethod
     def from_state(cls, state: dict[str, Any], schema: Schema) -> Self:
+        kinds = Kinds(**state["kinds"])
         with seeded(0, torch.device("cpu")):  # building a module draws random numbers
-            denoiser = ColumnDenoiser(Layout(schema.features), len(schema.groups + schema.classes) + 1)
+            denoiser = ColumnDenoiser(Layout(schema.features), kinds.context_size)
             likeness = Likeness(state["likeness"]["direct.weight"].shape[1])
         return cls(
-            len(schema.groups),
-            len(schema.classes),
-            Kinds(**state["kinds"]),
+            kinds,
             load_weights(denoiser, state["denoiser"]),
             load_weights(likeness, state["likeness"]),
             Pattern(**state["pattern"]),

@@ -13,20 +13,25 @@ from scipy.optimize import minimize
 from evengraph.generate.likeness import nearest
 from evengraph.generate.pattern import Pattern, Traits, mixing
 from evengraph.generate.schedule import Schedule
-from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.edges import adjacency_of
 from evengraph.graph.neighbours import linked, random_neighbours, shared_neighbours
 from evengraph.progress import track
 
-_SCHEDULE = Schedule(int(os.environ.get("WS",23)))
+_SCHEDULE = Schedule(int(os.environ.get("WS", 23)))
 _RETRIES = 6  # further steps, for the edges that were refused
 _NEAR, _TWO_STEPS, _ANYWHERE = 6, 6, 4  # candidates of each kind
-_NEAR_LIST = 48
+_WALKS = 16
+_NEAR_LIST = 64
 _SOLVED_ON = 2000  # nodes of a step that its weights are solved on
-_RIDGE = float(os.environ.get("RI",3e-3))
-_STRETCH = float(os.environ.get("SR",.98))  # of the way from an average choice to the most extreme one
+_RIDGE = float(os.environ.get("RI", 1e-3))
+_STRETCH = float(
+    os.environ.get("SR", 0.98)
+)  # of the way from an average choice to the most extreme one
 _PROBES = 8  # neighbours asked, to estimate how many a pair shares
-_CLOSING = float(os.environ.get("CL",2.3))  # erasing at random leaves keep³ of the triangles; aiming higher leaves time to miss
+_CLOSING = float(
+    os.environ.get("CL", 2.1)
+)  # erasing at random leaves keep³ of the triangles; aiming higher leaves time to miss
 
 
 def wire(traits: Traits, pattern: Pattern, rng: np.random.Generator) -> Ints:
@@ -46,11 +51,11 @@ class _Growth:
         self.adjacency = adjacency_of(self.pairs, len(self.missing))
         self.sorts = [
             sort.clip(max=len(shares) - 1)
-            for sort, shares in zip(traits.sorts(), pattern.mixings, strict=True)
+            for sort, shares in zip(traits.sorts(), pattern.mixings, strict=False)
         ]
         self.totals = np.zeros(len(pattern.likenesses) + len(pattern.closures))
         learnt, plain = traits.views
-        both = np.hstack([learnt * np.float32(os.environ.get("MIX",.5)), plain])
+        both = np.hstack([learnt * np.float32(os.environ.get("MIX", 0.5)), plain])
         self.near = np.hstack([nearest(one, _NEAR_LIST // 2, rng) for one in (learnt, both)])
 
     def step(self, share: float) -> None:
@@ -75,22 +80,25 @@ class _Growth:
         choice = (odds + self.rng.gumbel(size=odds.shape)).argmax(axis=1)
         pairs = np.column_stack([nodes, partners[np.arange(len(nodes)), choice]])
         taken = self._accepted(pairs)
-        self._add(pairs[taken], figures[: len(self.traits.views), taken, choice[taken]])
+        self._add(pairs[taken], figures[: len(self.pattern.likenesses), taken, choice[taken]])
 
     def _candidates(self, nodes: Ints, stubs: Ints) -> tuple[Ints, Floats]:
         """Partners that are alike, two steps away, or anywhere; and the log odds of each."""
-        rng, shape = self.rng, (len(nodes), 1)
-        near = self.near[nodes]
-        fitness = np.log(self.missing[near].clip(1e-30)) + rng.gumbel(size=near.shape)
-        near = np.take_along_axis(near, np.argsort(-fitness)[:, :_NEAR], axis=1)
-        walked = np.tile(nodes.reshape(shape), _TWO_STEPS)
+        rng, walked = self.rng, np.tile(nodes[:, None], _WALKS)
         for _ in range(2):
             walked = random_neighbours(self.adjacency, walked, rng)
-        partners = np.hstack([near, walked, rng.choice(stubs, (len(nodes), _ANYWHERE))])
-        own = np.broadcast_to(nodes.reshape(shape), partners.shape)
-        taken = linked(self.adjacency, own.ravel(), partners.ravel()).reshape(partners.shape)
-        free = ~taken & (partners != own) & (self.missing[partners] > 0)
-        return partners, np.where(free, 0.0, -np.inf)
+        anywhere = rng.choice(stubs, (len(nodes), _ANYWHERE))
+        pools = ((self.near[nodes], _NEAR), (walked, _TWO_STEPS), (anywhere, _ANYWHERE))
+        partners, free = zip(*(self._open(nodes, *pool) for pool in pools), strict=True)
+        return np.hstack(partners), np.where(np.hstack(free), 0.0, -np.inf)
+
+    def _open(self, nodes: Ints, pool: Ints, count: int) -> tuple[Ints, Mask]:
+        """Draws from each node's pool, by missing degree, and says which draws it can link to."""
+        room = self.missing[pool] * (pool != nodes[:, None])
+        asked = np.nonzero(room)
+        room[asked] *= ~linked(self.adjacency, nodes[asked[0]], pool[asked])
+        drawn = np.argsort(-room / self.rng.standard_exponential(pool.shape))[:, :count]
+        return np.take_along_axis(pool, drawn, 1), np.take_along_axis(room, drawn, 1) > 0
 
     def _shared(self, first: Ints, second: Ints) -> Floats:
         return shared_neighbours(self.adjacency, first, second, _PROBES, self.rng)
@@ -118,7 +126,12 @@ class _Growth:
             start += shares.size
         some, cell = slice(_SOLVED_ON), np.stack(cells)
         weights = _solve(odds[some], figures[:, some], cell[:, some], np.concatenate(wanted))
-        if os.environ.get("VV"): print(len(nodes),weights[:4].round(2),(self.totals/due*after/max(len(self.pairs),1)).round(2))
+        if os.environ.get("VV"):
+            print(
+                len(nodes),
+                weights[:4].round(2),
+                (self.totals / due * after / max(len(self.pairs), 1)).round(2),
+            )
         return np.tensordot(weights[: len(figures)], figures, 1) + weights[cell].sum(axis=0)
 
     def _accepted(self, pairs: Ints) -> Ints:
@@ -153,7 +166,11 @@ def _solve(odds: Floats, figures: Floats, cells: Ints, wanted: Floats) -> Floats
         (np.ones(cells.size), cells.T.ravel(), np.arange(0, cells.size + 1, len(cells)))
     )
 
-    def objective(weights: Floats) -> tuple[float, Floats]:
+    # A rare cell's weight moves its mean little, so it takes longer steps.
+    unit = np.append(np.ones(len(flat)), (wanted[used[len(flat) :]] + 10 * _RIDGE) ** -0.5)
+
+    def objective(scaled: Floats) -> tuple[float, Floats]:
+        weights = scaled * unit
         logits = odds + (weights[: len(flat)] @ flat + indicators @ weights).reshape(odds.shape)
         top = logits.max(axis=1, keepdims=True)
         chances = np.exp(logits - top)
@@ -162,9 +179,9 @@ def _solve(odds: Floats, figures: Floats, cells: Ints, wanted: Floats) -> Floats
         means = chances @ indicators
         means[: len(flat)] = flat @ chances
         value = (top + np.log(total)).mean() - weights @ (wanted[used] - _RIDGE * weights / 2)
-        return value, means - wanted[used] + _RIDGE * weights
+        return value, (means - wanted[used] + _RIDGE * weights) * unit
 
-    weights = np.zeros(len(wanted))
-    options = {"maxiter": 40, "gtol": 1e-3}
-    weights[used] = minimize(objective, weights[used], method="L-BFGS-B", jac=True, options=options).x
+    weights, options = np.zeros(len(wanted)), {"maxiter": 30, "gtol": 2e-3}
+    found = minimize(objective, weights[used], method="L-BFGS-B", jac=True, options=options)
+    weights[used] = found.x * unit
     return weights

@@ -50,19 +50,20 @@ def staged_folder(path: AnyPath, *, force: bool, outdates: Iterable[str] = ()) -
     path = Path(path)
     check_output(path, folder=True, force=force)
     with _scratch(path if path.exists() else path.parent) as scratch:
-        new, old = scratch / "new", scratch / "old"
-        new.mkdir()
+        (new := scratch / "new").mkdir()
         yield new
-        if not path.exists():
-            new.rename(path)
-            return
-        old.mkdir()
-        made = [entry.name for entry in new.iterdir()]
-        for name in {*made, *outdates}:
-            if (path / name).exists():
-                (path / name).rename(old / name)
-        for name in made:
-            (new / name).rename(path / name)
+        for name in outdates:
+            if (path / name).is_file() and not (new / name).exists():
+                (path / name).unlink()
+        _move_in(new, path)
+
+
+def _move_in(new: Path, path: Path) -> None:
+    if not (new.is_dir() and path.is_dir()):
+        new.replace(path)
+        return
+    for entry in list(new.iterdir()):
+        _move_in(entry, path / entry.name)
 
 
 @contextmanager

@@ -47,7 +47,9 @@ def _telltales(
     known = target >= 0
     target = target[known]
     sizes = np.bincount(target, minlength=len(names))
-    tested = np.flatnonzero((sizes >= min(_SMALL, int(sizes.max(initial=1)))) & (sizes < len(target)))
+    tested = np.flatnonzero(
+        (sizes >= min(_SMALL, int(sizes.max(initial=1)))) & (sizes < len(target))
+    )
     if not len(tested):
         return []
     inside, outside = sizes[tested], len(target) - sizes[tested]

@@ -8,7 +8,7 @@ from evengraph.methods.network import Network
 from evengraph.methods.recipe import Recipe
 from evengraph.methods.trees import Trees
 
-AUTO = Recipe("auto", learners=(Network(), Trees(), Linear()), max_gap=0.01)
+AUTO = Recipe("auto", learners=(Network(), Trees(), Linear(focus=1.0)), max_gap=0.01)
 PLAIN = replace(AUTO, name="plain", max_gap=None, takes_rule=False)
 
 RECIPES = {recipe.name: recipe for recipe in (AUTO, PLAIN)}

@@ -1,7 +1,5 @@
 """A quick scorer, for what is needed only on the way: the group behind a blind rule, say."""
 
-import os
-
 import numpy as np
 import torch
 
@@ -10,14 +8,11 @@ from evengraph.graph.splits import Split
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Learner, Problem
 from evengraph.methods.linear import Linear
-from evengraph.methods.network import Network
 from evengraph.methods.scorer import Scorer, choose_scorer
 from evengraph.methods.trees import Trees
 
 _MOST_ROWS = 50_000
 _LEARNERS: tuple[Learner, ...] = (Trees(rate=0.15, rounds=(10, 20, 35, 50, 75, 100)), Linear())
-if os.environ.get("GU")=="1": _LEARNERS=(Trees(rate=0.15), Linear())
-if os.environ.get("GU")=="2": _LEARNERS=(Trees(rate=0.15), Linear(), Network())
 
 
 def fit_guesser(

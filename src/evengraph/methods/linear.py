@@ -10,11 +10,12 @@ import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
-from evengraph.graph.arrays import Floats
+from evengraph.graph.arrays import Floats, Ints
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Problem, Stages, two_sided
 from evengraph.progress import track
 
+_FIRST_RIDGE = 100.0
 _ABSENT = -10.0  # the logit of a class that a fold's training rows lack
 
 
@@ -38,31 +39,44 @@ class FittedLinear:
 @dataclass(frozen=True)
 class Linear:
     ridges: tuple[float, ...] = (300, 100, 30, 10, 3, 1, 0.1)
+    focus: float = 0.0  # how far the ridge spares the inputs that a first fit found useful
 
     def fit(self, problem: Problem) -> Stages:
         stages = Stages.of(problem)
-        models = [LogisticRegression(warm_start=True, tol=1e-3) for _ in problem.tables]
+        folds = [
+            _FoldFit(train, problem.codes[fold.train], problem.classes, self.focus)
+            for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True)
+        ]
         for ridge in track(self.ridges, "Linear model"):
-            weights, held_logits = [], []
-            for model, fold, (train, held) in zip(
-                models, problem.split.folds, problem.tables, strict=True
-            ):
-                # A stage that stops short is judged by its held-out loss like any other.
-                with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                    model.set_params(alpha=ridge).fit(train, problem.codes[fold.train])
-                weights.append(_weights(model, problem.classes))
-                held_logits.append(_apply(weights[-1], held))
-            stages.add(held_logits, partial(FittedLinear, np.mean(weights, axis=0)))
+            weights = [fold.weights(ridge) for fold in folds]
+            held_logits = map(_apply, weights, (held for _, held in problem.tables), strict=True)
+            stages.add(list(held_logits), partial(FittedLinear, np.mean(weights, axis=0)))
             if stages.stalled(patience=2):
                 break
         return stages
 
 
-def _weights(model: LogisticRegression, classes: int) -> Floats:
-    weights = np.zeros((model.coef_.shape[1] + 1, classes), np.float32)
-    weights[-1] = _ABSENT
-    weights[:, model.classes_] = two_sided(np.vstack([model.coef_.T, model.intercept_]))
-    return weights
+class _FoldFit:
+    """Each fit starts from the one before."""
+
+    def __init__(self, table: Floats, codes: Ints, classes: int, focus: float) -> None:
+        self.table, self.codes, self.classes = table, codes, classes
+        self.model = LogisticRegression(warm_start=True, tol=1e-3)
+        self.scale = np.ones(table.shape[1], np.float32)
+        if focus:
+            sizes = self.weights(_FIRST_RIDGE)[:-1].std(axis=1) ** focus
+            self.scale = sizes / max(np.sqrt(np.mean(sizes**2)), 1e-12)
+            self.table = table * self.scale
+
+    def weights(self, ridge: float) -> Floats:
+        # A stage that stops short is judged by its held-out loss like any other.
+        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+            model = self.model.set_params(alpha=ridge).fit(self.table, self.codes)
+        weights = np.zeros((len(self.scale) + 1, self.classes), np.float32)
+        weights[-1] = _ABSENT
+        found = np.vstack([model.coef_.T * self.scale[:, None], model.intercept_])
+        weights[:, model.classes_] = two_sided(found)
+        return weights
 
 
 def _apply(weights: Floats, table: Floats) -> Floats:

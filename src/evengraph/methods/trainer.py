@@ -74,7 +74,9 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     if settings.max_gap is None or _large_groups(graph, rows) < 2:
         return fit
     if not settings.aware:
-        model = replace(model, guesser=fit_guesser(inputs, graph.groups.codes, len(graph.groups), rng, device))
+        model = replace(
+            model, guesser=fit_guesser(inputs, graph.groups.codes, len(graph.groups), rng, device)
+        )
     membership = model.membership(graph, inputs, device)
     outcomes = np.full(len(graph), -1)
     outcomes[split.held] = labels.outcomes(labels.codes[split.held])

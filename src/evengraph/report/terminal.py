@@ -5,7 +5,6 @@ from io import StringIO
 
 from rich import box
 from rich.console import Console
-from rich.padding import Padding
 from rich.table import Table
 from rich.text import Text
 
@@ -27,7 +26,8 @@ def show(document: Document, console: Console | None = None) -> None:
     findings = Table.grid(padding=(0, 1))
     for finding in document.findings:
         findings.add_row("-", Text(printable(finding)))
-    console.print(Padding(findings, (1, 0, 0, 0), expand=False))
+    console.print()
+    console.print(findings)
     for section in document.sections:
         console.print()
         console.print(Text(printable(section.title), "bold underline"))

@@ -1,13 +1,14 @@
 """Opening what was saved."""
 
 from evengraph.errors import InputError
+from evengraph.generate.fairwire import FairWire
 from evengraph.io.output import AnyPath
 from evengraph.io.store import damaged, read_state
 from evengraph.methods.node_model import NodeModel
 
-type Saved = NodeModel
+type Saved = NodeModel | FairWire
 
-_KINDS: dict[str, type[Saved]] = {saved.kind: saved for saved in (NodeModel,)}
+_KINDS: dict[str, type[Saved]] = {saved.kind: saved for saved in (NodeModel, FairWire)}
 
 
 def load(folder: AnyPath) -> Saved:
@@ -15,7 +16,7 @@ def load(folder: AnyPath) -> Saved:
     kind, state = read_state(folder)
     try:
         return _KINDS[kind].from_state(state)
-    except (LookupError, TypeError) as error:
+    except (LookupError, TypeError, RuntimeError) as error:
         raise damaged(folder, error) from error
 
 
