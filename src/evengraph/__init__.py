@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from evengraph.graph.graph import Graph as Graph
     from evengraph.io.folders import read_graph as read_graph
     from evengraph.studies.audit import audit as audit
+    from evengraph.studies.evaluate import evaluate as evaluate
     from evengraph.studies.load import load as load
     from evengraph.studies.train import train as train
 
@@ -20,6 +21,7 @@ _HOMES = {
     "InputError": "errors",
     "audit": "studies.audit",
     "demo_graph": "graph.demo",
+    "evaluate": "studies.evaluate",
     "load": "studies.load",
     "read_graph": "io.folders",
     "train": "studies.train",

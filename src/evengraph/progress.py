@@ -35,3 +35,8 @@ def track[T](steps: Collection[T], description: str) -> Iterator[T]:
         display.remove_task(task)
         if not display.tasks:
             display.stop()
+
+
+def say(message: str) -> None:
+    """What the user should know before long work starts."""
+    _display().console.print(message, markup=False, highlight=False, soft_wrap=True)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, demo, generate, train
+from evengraph.cli import audit, demo, evaluate, generate, train
 from evengraph.errors import InputError
 
 app = typer.Typer(
@@ -21,6 +21,7 @@ for command in (
     train.predict,
     generate.generate,
     generate.sample,
+    evaluate.evaluate,
     demo.demo,
 ):
     app.command()(command)

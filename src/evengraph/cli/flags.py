@@ -3,7 +3,7 @@
 import inspect
 import json
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, is_dataclass
+from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import cached_property, wraps
 from math import isfinite
 from pathlib import Path
@@ -15,6 +15,7 @@ from evengraph.errors import InputError
 
 if TYPE_CHECKING:
     from evengraph.graph.graph import Graph
+    from evengraph.graph.roles import Roles
     from evengraph.io.folders import GraphFiles
     from evengraph.report.result import Result
 
@@ -33,28 +34,29 @@ def _column(description: str, *names: str) -> Any:
 
 
 @dataclass(kw_only=True)
-class FileFlags:
-    """Where a graph is."""
+class KeyFlags:
+    """The columns that name nodes."""
 
-    graph: Annotated[Path | None, Argument(help="A folder with nodes.* and edges.*.")] = None
-    nodes: Annotated[Path | None, Option(metavar="FILE", help="The node table.")] = None
-    edges: Annotated[Path | None, Option(metavar="FILE", help="The edge list.")] = None
     id: Annotated[str | None, _column("Node ids.  [default: id, or the row number]", "--id")] = None
     source: Annotated[str | None, _column("One end of each edge.  [default: source]")] = None
     target: Annotated[str | None, _column("The other end.  [default: target]")] = None
 
-    @cached_property
-    def files(self) -> GraphFiles:
-        from evengraph.io.folders import GraphFiles
+    def roles(self, saved: Roles | None = None) -> Roles:
+        """The roles that the flags give, and otherwise the `saved` ones."""
+        from evengraph.graph.roles import Roles
 
-        return GraphFiles.find(self.graph, self.nodes, self.edges)
+        given = {name: value for name, value in self._given().items() if value is not None}
+        return Roles.of(**(asdict(saved) if saved else {}) | given)
+
+    def _given(self) -> dict[str, Any]:
+        return {"id": self.id, "source": self.source, "target": self.target}
 
 
 @dataclass(kw_only=True)
-class GraphFlags(FileFlags):
-    """Where a graph is, and what its columns are for."""
+class RoleFlags(KeyFlags):
+    """What the columns are for."""
 
-    sensitive: Annotated[list[str], _column("The groups. Repeat it for intersections.")]
+    sensitive: Annotated[list[str] | None, _column("The groups. Repeat it to cross them.")] = None
     bins: Annotated[
         list[str] | None,
         Option(metavar="COL=25,60", help="Cut a numeric sensitive column at these values."),
@@ -66,22 +68,30 @@ class GraphFlags(FileFlags):
     ] = None
     drop: Annotated[list[str] | None, _column("Leave a column out. Repeat it for more.")] = None
 
-    def read(self) -> Graph:
-        from evengraph.io.folders import read_graph
+    def _given(self) -> dict[str, Any]:
+        given = {one.name: getattr(self, one.name) for one in fields(RoleFlags)}
+        return given | {"bins": dict(map(_cuts, self.bins)) if self.bins else None}
 
-        return read_graph(
-            nodes=self.files.nodes,
-            edges=self.files.edges,
-            sensitive=self.sensitive,
-            label=self.label,
-            positive=self.positive,
-            unlabelled=self.unlabelled,
-            id=self.id,
-            bins=dict(map(_cuts, self.bins or ())),
-            drop=self.drop or (),
-            source=self.source,
-            target=self.target,
-        )
+
+@dataclass(kw_only=True)
+class FileFlags:
+    """Where a graph is."""
+
+    graph: Annotated[Path | None, Argument(help="A folder with nodes.* and edges.*.")] = None
+    nodes: Annotated[Path | None, Option(metavar="FILE", help="The node table.")] = None
+    edges: Annotated[Path | None, Option(metavar="FILE", help="The edge list.")] = None
+
+    @cached_property
+    def files(self) -> GraphFiles:
+        from evengraph.io.folders import GraphFiles
+
+        return GraphFiles.find(self.graph, self.nodes, self.edges)
+
+
+@dataclass(kw_only=True)
+class GraphFlags(RoleFlags, FileFlags):
+    def read(self) -> Graph:
+        return self.files.read(self.roles())
 
 
 def _cuts(text: str) -> tuple[str, list[float]]:
@@ -134,18 +144,18 @@ def with_shared_flags(command: Callable[..., None]) -> Callable[..., None]:
     shared: dict[str, Any] = {
         one.name: one.annotation for one in parameters if is_dataclass(one.annotation)
     }
-    fields = {name: inspect.signature(flags).parameters for name, flags in shared.items()}
+    spread = {name: inspect.signature(flags).parameters for name, flags in shared.items()}
 
     @wraps(command)
     def gathered(**given: Any) -> None:
         for name, flags in shared.items():
-            given[name] = flags(**{field: given.pop(field) for field in fields[name]})
+            given[name] = flags(**{field: given.pop(field) for field in spread[name]})
         command(**given)
 
     flat = [
         field.replace(kind=field.KEYWORD_ONLY)
         for one in parameters
-        for field in (fields[one.name].values() if one.name in shared else [one])
+        for field in (spread[one.name].values() if one.name in shared else [one])
     ]
     gathered.__signature__ = inspect.Signature(flat)  # type: ignore[attr-defined]
     gathered.__annotations__ = {field.name: field.annotation for field in flat}

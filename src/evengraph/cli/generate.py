@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-import evengraph
 from evengraph.cli.flags import (
     CRITERION_HELP,
     Device,
@@ -17,7 +16,8 @@ from evengraph.cli.flags import (
 )
 
 if TYPE_CHECKING:
-    from evengraph.generate.fairwire import FairWire
+    from evengraph.generate.generator import Generator
+    from evengraph.graph.graph import Graph
     from evengraph.studies.generate import Samples
 
 
@@ -25,8 +25,10 @@ if TYPE_CHECKING:
 class DrawFlags:
     """What to draw, and where to."""
 
-    out: Annotated[Path, Option(metavar="DIR", help="For nodes.*, edges.* and card.txt.")]
-    fairness: Annotated[float, Option(metavar="F", help="From 0 (as the real graph) to 1.")] = 1.0
+    out: Annotated[Path, Option(metavar="DIR", help="For nodes.*, edges.* and the card.")]
+    fairness: Annotated[
+        float | None, Option(metavar="F", help="From 0, as the real graph, to 1.  [default: 1]")
+    ] = None
     size: Annotated[int | None, Option(metavar="N", help="Nodes.  [default: as many]")] = None
     samples: Annotated[int, Option(min=1, metavar="K", help="Several go into 1/, 2/…")] = 1
     without_sensitive: Annotated[
@@ -35,13 +37,14 @@ class DrawFlags:
     seed: Seed = 0
     device: Device = None
 
-    def write(self, generator: FairWire, *, force: bool) -> Samples:
+    def write(self, generator: Generator, real: Graph | None, *, force: bool) -> Samples:
         from evengraph.studies.generate import write_samples
 
         return write_samples(
             generator,
             self.out,
             self.samples,
+            real=real,
             force=force,
             fairness=self.fairness,
             size=self.size,
@@ -56,20 +59,37 @@ def generate(
     given: GraphFlags,
     draw: DrawFlags,
     criterion: Annotated[
-        str, Option(metavar="NAME", help=f"For labels: {CRITERION_HELP}")
-    ] = "opportunity",
+        str | None,
+        Option(metavar="NAME", help=f"For labels: {CRITERION_HELP}  [default: opportunity]"),
+    ] = None,
+    method: Annotated[
+        str,
+        Option(
+            metavar="NAME",
+            help="fairwire; or, to compare with, graphmaker, fairwire-dense, adversarial or walks.",
+        ),
+    ] = "fairwire",
+    settings: Annotated[
+        list[str] | None, Option("--set", metavar="KEY=V", help="A setting of the method.")
+    ] = None,
     save_model: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the generator, for `sample`.")
     ] = None,
     view: ViewFlags,
 ) -> None:
     """Make a synthetic graph that trains fair models, to share in place of the real one."""
-    from evengraph.generate.fairwire import check_sampling
+    from evengraph.generate.catalogue import generator_named
 
     view.check(*given.files, folders=[draw.out, save_model])
-    check_sampling(draw.fairness, draw.size)
-    generator = evengraph.FairWire(criterion, draw.seed, draw.device).fit(given.read())
-    samples = draw.write(generator, force=view.force)
+    named = dict(setting.partition("=")[::2] for setting in settings or ())
+    generator = generator_named(
+        method, named, draw.fairness, criterion=criterion, seed=draw.seed, device=draw.device
+    )
+    generator.check_sampling(draw.fairness, draw.size)
+    if save_model:
+        generator.check_saving()
+    graph = given.read()
+    samples = draw.write(generator.fit(graph), graph, force=view.force)
     if save_model:
         generator.save(save_model, force=view.force)
     view.show(samples, draw.out, save_model)
@@ -83,10 +103,11 @@ def sample(
     view: ViewFlags,
 ) -> None:
     """Draw from a saved generator, without the real data."""
+    from evengraph.generate.generator import Generator
     from evengraph.io.store import MANIFEST
     from evengraph.studies.load import load_as
 
     view.check(model / MANIFEST, folders=[draw.out])
-    generator = load_as(model, evengraph.FairWire)
+    generator = load_as(model, Generator)  # type: ignore[type-abstract]
     generator.device = draw.device
-    view.show(draw.write(generator, force=view.force), draw.out)
+    view.show(draw.write(generator, None, force=view.force), draw.out)

@@ -1,6 +1,5 @@
 """`evengraph train` and `evengraph predict`."""
 
-from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -12,6 +11,7 @@ from evengraph.cli.flags import (
     Device,
     FileFlags,
     GraphFlags,
+    KeyFlags,
     Seed,
     ViewFlags,
     with_shared_flags,
@@ -60,6 +60,7 @@ def predict(
     *,
     model: Annotated[Path, Argument(help="A folder that `train` wrote.")],
     given: FileFlags,
+    keys: KeyFlags,
     out: Annotated[Path, Option(metavar="FILE", help="For id, score and decision.")],
     device: Device = None,
     view: ViewFlags,
@@ -72,10 +73,7 @@ def predict(
 
     view.check(*given.files, file=out)
     saved = load.load_as(model, NodeModel)
-    named = {name: value for name in ("id", "source", "target") if (value := getattr(given, name))}
-    roles = replace(saved.roles, **named)
-    nodes = given.files.read_nodes(roles, verbatim=saved.reader.encoder.category_columns)
-    graph = given.files.read(nodes, roles.present_in(nodes.frame.columns))
+    graph = given.files.read_like(keys.roles(saved.roles), saved.reader.encoder.category_columns)
     result = predict.predict(saved, graph, device=device)
     with staged_file(out, force=view.force) as staged:
         write_table(result.table, staged)

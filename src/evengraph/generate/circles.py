@@ -4,7 +4,6 @@ Linked nodes have more in common than their own columns show. A node that is dra
 takes both its columns and its partners from there, which carries that over.
 """
 
-import os
 import numpy as np
 import scipy.sparse as sp
 from sklearn.cluster import KMeans
@@ -16,8 +15,8 @@ from evengraph.generate.values import CROWD
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.edges import mean_matrix
 
-_ABOUT = int(os.environ.get("CN", 64))  # circles in a large graph
-_USUAL_SIZE = int(os.environ.get("CS", 40))  # at the least
+_ABOUT = 64  # circles in a large graph
+_USUAL_SIZE = 40  # at the least
 _LEAST_SIZE = 2 * CROWD
 _DIMENSIONS = 48
 _MOST_FITTED = 10_000

@@ -1,7 +1,5 @@
 """Stage two: a categorical diffusion over the node table. Its noise erases cells."""
 
-import os
-
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -12,12 +10,12 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.nn import Training, fit
 from evengraph.progress import track
 
-_WIDTH = int(os.environ.get("W", 192))
+_WIDTH = 192
 _BATCH = 256
 _TRAINING = Training(
-    steps=int(os.environ.get("ST", 1200)),
-    rate=float(os.environ.get("CR", 3e-3)),
-    decay=float(os.environ.get("WD", 0.1)),
+    steps=1200,
+    rate=3e-3,
+    decay=0.1,
     check_every=40,
     patience=3,
     averaged=60,
@@ -88,14 +86,13 @@ class ColumnDenoiser(nn.Module):
         self.body = nn.Sequential(
             nn.SiLU(), nn.Linear(_WIDTH, _WIDTH), nn.SiLU(), nn.Linear(_WIDTH, _WIDTH)
         )
-        self.drop = nn.Dropout(float(os.environ.get("DR", 0)))
 
     def forward(self, codes: list[Tensor], shown: list[Tensor], context: Tensor) -> Tensor:
         """`context` ends with the share of cells that is shown."""
         hidden = self.kind(context)
         for head, own, seen in zip(self.heads, codes, shown, strict=True):
             hidden = hidden + head(own, seen)
-        return self.drop(hidden + self.body(hidden))
+        return hidden + self.body(hidden)
 
     def loss(self, codes: list[Tensor], context: Tensor, noise: list[Tensor]) -> Tensor:
         shown = [one < context[:, -1:] for one in noise]
@@ -132,11 +129,7 @@ def fit_columns(denoiser: ColumnDenoiser, codes: Ints, context: Floats) -> None:
     def loss() -> Tensor:
         return denoiser.loss(*noised(taught[torch.randint(len(taught), (batch,), device=device)]))
 
-    h = fit(
-        denoiser, loss, lambda: denoiser.loss(*checked).item(), _TRAINING, "Learning the columns"
-    )
-    if os.environ.get("V"):
-        print("columns", h.best_step, h.best_check)
+    fit(denoiser, loss, lambda: denoiser.loss(*checked).item(), _TRAINING, "Learning the columns")
 
 
 @torch.no_grad()

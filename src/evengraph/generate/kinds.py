@@ -63,7 +63,7 @@ def _band_starts(degrees: Ints) -> Ints:
     starts, waiting = [], 0
     values, counts = np.unique(degrees, return_counts=True)
     for value, count in zip(values[::-1], counts[::-1], strict=True):
-        waiting += count
+        waiting += int(count)
         if waiting >= CROWD:
             starts.append(value)
             waiting = 0

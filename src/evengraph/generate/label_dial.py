@@ -32,8 +32,8 @@ def fit_tilt(
     criterion: str,
     rng: np.random.Generator,
     device: torch.device,
-) -> tuple[Rule, float] | None:
-    """The rule that makes a probe, trained on `synthetic`, fair on `real`; and the gap it leaves.
+) -> Rule | None:
+    """The rule that makes a probe, trained on `synthetic`, fair on `real`.
 
     Both graphs use the same codes. None if there are not two groups and two classes to compare.
     """
@@ -50,7 +50,7 @@ def fit_tilt(
         return None
     solution = fit_rule(batch, criterion, AIM)
     solution = solution or fit_rule(batch, criterion, tightest_useful(batch, criterion, AIM))
-    return None if solution is None else (solution.rule, max(solution.gaps.values()))
+    return None if solution is None else solution.rule
 
 
 def tilted(
@@ -68,11 +68,24 @@ def tilted(
     after /= after.sum(axis=1, keepdims=True)
     rows, old = np.arange(len(worth)), labels.outcomes(labels.codes)
     stays = rng.random(len(rows)) * worth[rows, old] <= after[rows, old]
-    new = classes_of(draw_from((after - worth).clip(0), rng), views.chances, labels.positive)
+    new = classes_of(_draw_from((after - worth).clip(0), rng), views.chances, labels.positive)
     return np.where(stays, labels.codes, new)
 
 
-def draw_from(weights: Floats, rng: np.random.Generator) -> Ints:
+def completed(graph: Graph, rng: np.random.Generator, device: torch.device) -> Ints:
+    """Likely labels for the nodes without one, whose edges still depend on their outcome."""
+    labels = graph.labels
+    assert labels is not None
+    if labels.known.all() or not learnable(labels.codes):
+        return labels.codes.clip(0) if labels.classes else labels.codes
+    _, inputs = Reader.fit(graph, aware=True)
+    classes = len(labels.classes)
+    scorer = fit_guesser(inputs, labels.codes, classes, rng, device, neighbour_labels=True)
+    guesses = _draw_from(scorer.chances(inputs, labels.codes, device), rng)
+    return np.where(labels.known, labels.codes, guesses)
+
+
+def _draw_from(weights: Floats, rng: np.random.Generator) -> Ints:
     """One column for each row, in proportion to its weights."""
     return (np.log(weights.clip(1e-30)) + rng.gumbel(size=weights.shape)).argmax(axis=1)
 

@@ -1,23 +1,28 @@
-import os
-import numpy as np
+"""The fairness dial for links.
+
+Mixing the groups is not enough: a model never sees them, and learns from which group a node looks
+like. So both move to chance, while the likeness that groups do not explain is kept.
+"""
+
 from dataclasses import replace
-from evengraph.generate.likeness import within_groups
+
+import numpy as np
+
+from evengraph.generate.pattern import Pattern
+
+# Triangles teach a model to trust whatever varies most among neighbours, the groups included.
+_TRIANGLES_GIVEN_UP = 0.42
 
 
-def turned(traits, pattern, fairness):
+def turned(pattern: Pattern, fairness: float) -> Pattern:
+    """The pattern of a graph that teaches a link model less about the groups."""
     if not fairness:
-        return traits, pattern
-    E = lambda k, d: float(os.environ.get(k, d))
-    M = pattern.mixings[0]
-    r = M.sum(1)
-    C = np.outer(r, r)
-    C = C - np.diag(C.diagonal()) * E("ANTI", 0)
-    C /= C.sum()
-    M = M + fairness * (C - M)
-    v = within_groups(traits.views[0], traits.nodes.groups)
-    return replace(traits, views=[v, traits.views[1]]), replace(
-        pattern,
-        mixings=[M, *pattern.mixings[1 : 3 + int(E("CI", 0))]],
-        likenesses=np.array([E("L0", 0), pattern.likenesses[1] * E("L1", 1), 0]),
-        closures=pattern.closures * E("TR", 1),
-    )
+        return pattern
+    # Circles and the learnt likeness are made of the groups, so they no longer guide the wiring.
+    likenesses = {name: mean for name, mean in pattern.likenesses.items() if name != "learnt"}
+    mixings = {name: shares for name, shares in pattern.mixings.items() if name != "circle"}
+    likenesses["apparent group"] *= 1 - fairness
+    real = mixings["group"]
+    mixings["group"] = real + fairness * (np.outer(real.sum(axis=0), real.sum(axis=0)) - real)
+    closures = pattern.closures * (1 - fairness * _TRIANGLES_GIVEN_UP)
+    return replace(pattern, likenesses=likenesses, closures=closures, mixings=mixings)

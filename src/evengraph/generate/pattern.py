@@ -1,17 +1,20 @@
 """The totals that describe how a graph is wired. They are all that is kept of its edges."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
-import scipy.sparse as sp
 import torch
 
 from evengraph.generate.kinds import Nodes
-from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.arrays import Floats, Ints, Mask, one_hot
+from evengraph.graph.graph import Graph
 from evengraph.graph.neighbours import shared_neighbours
 
 _DEGREE_TIERS = 4
+_PROBES = 32
 _VALUES_AT_ONCE = 2**20
 
 
@@ -20,32 +23,44 @@ class Traits:
     """What the wiring knows of each node."""
 
     nodes: Nodes
-    views: list[Floats]  # unit vectors; the dot product in each view is a likeness
+    views: dict[str, Floats]  # unit vectors; the dot product in each view is a likeness
 
-    def sorts(self) -> list[Ints]:
-        """The ways to sort nodes whose mixing is kept: by group, label, degree and circle."""
-        degrees = self.nodes.degrees
+    @classmethod
+    def of(cls, nodes: Nodes, profiles: Floats, learnt: Floats) -> Self:
+        members = one_hot(nodes.groups + 1, nodes.groups.max() + 2).astype(np.float32)
+        means = members.T @ profiles / members.sum(axis=0).clip(1)[:, None]
+        views = {
+            "beyond group": profiles - means[nodes.groups + 1],
+            "apparent group": profiles @ np.linalg.pinv(means, rtol=1e-3),
+        }
+        for view in views.values():
+            view /= np.linalg.norm(view, axis=1, keepdims=True).clip(1e-9)
+        return cls(nodes, {"learnt": learnt} | views)
+
+    @cached_property
+    def sorts(self) -> dict[str, Ints]:
+        """The ways to sort nodes whose mixing is kept."""
+        groups, labels, circles, degrees = self.nodes
         order = np.argsort(degrees, kind="stable")
         below = np.empty(len(degrees), int)
         below[order] = degrees[order].cumsum() - degrees[order]
         tiers = _DEGREE_TIERS * below // max(degrees.sum(), 1)
-        return [self.nodes.groups + 1, self.nodes.labels + 1, tiers, self.nodes.circles + 1]
+        return {"group": groups + 1, "label": labels + 1, "circle": circles + 1, "degree": tiers}
 
-    def likenesses(self, nodes: Ints, partners: Ints) -> list[Floats]:
-        """In each view, of each node to its row of partners."""
-        alike = [_dots(view, nodes, partners) for view in self.views]
+    def likenesses(self, names: Iterable[str], nodes: Ints, partners: Ints) -> list[Floats]:
+        """Of each node to its row of partners."""
+        alike = {
+            name: dots(self.views[name], nodes, partners) for name in names if name in self.views
+        }
         # One class may keep to its like more than the others do.
-        side = (
-            np.where(self.nodes.labels == 0, 0.5, -0.5)
-            * (self.nodes.labels >= 0)
-            * float(__import__("os").environ.get("SIDE", 1))
-        )
-        sides = side[nodes, None] + side[partners]
-        return [*alike, alike[1] * sides]
+        labels = self.nodes.labels
+        side = (labels == 0) - (labels >= 0) / 2
+        alike["by label"] = alike["beyond group"] * (side[nodes, None] + side[partners])
+        return [alike[name] for name in names]
 
     def closures(self, nodes: Ints, partners: Ints, shared: Floats) -> list[Floats]:
         """What edges with so many shared neighbours add to triangles, and to clustering."""
-        degrees = self.nodes.degrees
+        degrees = self.nodes.degrees.astype(float)
         wedges = (degrees * (degrees - 1) / 2).clip(1)
         return [shared, shared * (1 / wedges[nodes] + 1 / wedges[partners])]
 
@@ -54,29 +69,26 @@ class Traits:
 class Pattern:
     """Each figure is a mean over edges."""
 
-    likenesses: Floats
+    likenesses: dict[str, float]
     closures: Floats
-    mixings: list[Floats]  # for each way to sort nodes: the share of edges between two sorts
+    mixings: dict[str, Floats]  # for each way to sort nodes: the share of edges between two sorts
 
     @classmethod
-    def of(
-        cls,
-        traits: Traits,
-        adjacency: sp.csr_array,
-        pairs: Ints,
-        unseen: Mask,
-        rng: np.random.Generator,
-    ) -> Self:
-        """Likeness is measured on the `unseen` edges, since the others flatter a learnt view."""
-        first, second = pairs.T
-        edges = max(len(pairs), 1)
-        alike = [one[:, 0] for one in traits.likenesses(first, second[:, None])]
-        learnt = alike[0][unseen].sum() / max(unseen.sum(), 1)
-        means = [learnt, *(one.sum() / edges for one in alike[1:])]
-        closures = traits.closures(first, second, shared_neighbours(adjacency, *pairs.T, 32, rng))
-        mixings = [mixing(sort, pairs, sort.max() + 1) / edges for sort in traits.sorts()]
+    def of(cls, traits: Traits, graph: Graph, unseen: Mask, rng: np.random.Generator) -> Self:
+        """The learnt likeness is measured on the edges that it has not seen."""
+        pairs, names, edges = graph.pairs, [*traits.views, "by label"], max(graph.edge_count, 1)
+        alike = dict(zip(names, traits.likenesses(names, pairs[:, 0], pairs[:, 1:]), strict=True))
+        means = {name: float(values.sum() / edges) for name, values in alike.items()}
+        means["learnt"] = float(alike["learnt"][unseen].sum() / max(int(unseen.sum()), 1))
+        shared = shared_neighbours(graph.adjacency, pairs, _PROBES, rng)
         # A triangle is found from each of its three edges, and closed by only one.
-        return cls(np.array(means), np.sum(closures, axis=1) / (3 * edges), mixings)
+        closures = np.sum(traits.closures(pairs[:, 0], pairs[:, 1], shared), axis=1) / (3 * edges)
+        sorts = traits.sorts.items()
+        return cls(
+            means,
+            closures,
+            {name: mixing(one, pairs, one.max() + 1) / edges for name, one in sorts},
+        )
 
 
 def mixing(sort: Ints, pairs: Ints, size: int) -> Floats:
@@ -85,13 +97,14 @@ def mixing(sort: Ints, pairs: Ints, size: int) -> Floats:
     return (counts + counts.T) / 2
 
 
-def _dots(view: Floats, nodes: Ints, partners: Ints) -> Floats:
-    vectors, dots = torch.from_numpy(view), np.empty(partners.shape, np.float32)
+def dots(view: Floats, nodes: Ints, partners: Ints) -> Floats:
+    """Of each node's vector with those of its row of partners."""
+    vectors, found = torch.from_numpy(view), np.empty(partners.shape, np.float32)
     at_once = max(1, _VALUES_AT_ONCE // max(partners.shape[1] * view.shape[1], 1))
     for start in range(0, len(nodes), at_once):
         part = slice(start, start + at_once)
         own = vectors.index_select(0, torch.tensor(nodes[part]))
         others = vectors.index_select(0, torch.tensor(partners[part].ravel()))
         others = others.view(len(own), partners.shape[1], view.shape[1])
-        dots[part] = (own[:, None] @ others.mT)[:, 0].numpy()
-    return dots
+        found[part] = (own[:, None] @ others.mT)[:, 0].numpy()
+    return found

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from torch import Tensor
 
 from evengraph.graph.arrays import Floats
 
@@ -30,3 +31,16 @@ class Schedule:
     def restored(self) -> Floats:
         """Where noise erases entries: the share that is back after each reverse step, up to 1."""
         return np.append(self.keep[-2::-1], 1.0)
+
+    def posterior(self, level: int, clean: Tensor, noisy: Tensor, marginal: Tensor) -> Tensor:
+        """Where noise redraws bits: the chance that one was set a level earlier.
+
+        `clean` is the predicted chance that it was set at first, and `marginal` that of a redraw.
+        """
+        step, earlier, now = (
+            float(one) for one in (self.step_keep[level], *self.keep[level - 1 : level + 1])
+        )
+        redrawn = noisy * marginal + (1 - noisy) * (1 - marginal)  # the chance to get `noisy` so
+        if_set = (earlier + (1 - earlier) * marginal) / (now * noisy + (1 - now) * redrawn)
+        if_unset = (1 - earlier) * marginal / (now * (1 - noisy) + (1 - now) * redrawn)
+        return (step * noisy + (1 - step) * redrawn) * (clean * if_set + (1 - clean) * if_unset)

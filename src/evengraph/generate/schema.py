@@ -19,7 +19,7 @@ from evengraph.graph.spelling import Value
 
 @dataclass(frozen=True)
 class Ids:
-    """New ids of the real ones' type, none of which is a real one (unless those are row numbers)."""
+    """New ids of the real ones' type, and none of them (unless those are row numbers)."""
 
     dtype: str
     start: int = 0
@@ -46,6 +46,7 @@ class Ids:
 
 @dataclass(frozen=True)
 class Schema:
+    size: int
     order: list[str]
     roles: Roles
     ids: Ids
@@ -96,6 +97,7 @@ class Schema:
             if count
         ]
         schema = cls(
+            len(graph),
             order,
             replace(roles, drop=(), positive=None if positive is None else names[positive]),
             Ids.unlike(graph.ids),
@@ -137,6 +139,11 @@ class Schema:
             edge_columns=self.edge_columns,
             table_format=self.table_format,
         )
+
+    def coded(self, graph: Graph, nodes: Nodes) -> Graph:
+        """The graph with this schema's own numbering of groups and classes."""
+        labels = Labels(tuple(self.classes), nodes.labels, self.positive)
+        return replace(graph, groups=Groups(tuple(self.groups), nodes.groups), labels=labels)
 
     def _by_kind(self, name: str, kinds: Ints, rng: np.random.Generator) -> pd.Series:
         parts = []

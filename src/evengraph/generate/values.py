@@ -156,7 +156,7 @@ def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None
         kept = np.flatnonzero(common)
         inner = kept[np.abs(distinct[inner, None] - distinct[kept]).argmin(axis=1)]
         rare = rare[:0]
-    spans = [(at, at) for at in np.flatnonzero(common)] + _runs(rare, rows[rare], least)
+    spans = [(at, at) for at in np.flatnonzero(common).tolist()] + _runs(rare, rows[rare], least)
     spans.sort(key=sum)
     cell_of, low, high = np.zeros(len(counts), int), [], []
     for cell, (start, stop) in enumerate(spans):

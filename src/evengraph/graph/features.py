@@ -16,6 +16,7 @@ type ColumnKind = Literal["number", "date", "category"]
 MOST_CATEGORIES = 64  # the commonest get a column each
 LEAST_CATEGORY_ROWS = 3  # rarer values, such as names, identify a node and teach nothing
 
+_FURTHEST = 1e9  # standard deviations; keeps a later, absurd value within single precision
 _DATES = {"date", "datetime", "datetime64"}
 _NUMBERS = {"integer", "floating", "mixed-integer-float", "decimal", "boolean", "timedelta64"}
 
@@ -94,6 +95,7 @@ class Coding:
         values = np.where(blank, self.mean, values)
         if not self.flag:
             values = (values - self.mean) / self.spread
+        values = values.clip(-_FURTHEST, _FURTHEST)
         return np.stack([values, blank]) if self.blanks else values[None]
 
     def _numbers(self, column: pd.Series) -> Floats:

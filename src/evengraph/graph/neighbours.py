@@ -22,14 +22,14 @@ def random_neighbours(adjacency: sp.csr_array, nodes: Ints, rng: np.random.Gener
 
 
 def shared_neighbours(
-    adjacency: sp.csr_array, first: Ints, second: Ints, most: int, rng: np.random.Generator
+    adjacency: sp.csr_array, pairs: Ints, most: int, rng: np.random.Generator
 ) -> Floats:
     """How many neighbours each pair has in common.
 
     Exact where either end has up to `most` neighbours. Between hubs it is an unbiased estimate
     from `most` of them, which keeps the cost linear.
     """
-    degrees = np.diff(adjacency.indptr)
+    degrees, (first, second) = np.diff(adjacency.indptr), pairs.T
     swap = degrees[first] > degrees[second]
     small, large = np.where(swap, second, first), np.where(swap, first, second)
     asked = np.minimum(degrees[small], most)
@@ -37,9 +37,9 @@ def shared_neighbours(
     start = adjacency.indptr[small] + rng.random(len(small)) * stride * 0.999999
     counts = np.zeros(len(small))
     ends = np.searchsorted(asked.cumsum(), np.arange(_CHUNK, asked.sum(), _CHUNK))
-    for pairs in np.split(np.arange(len(small)), ends):
-        sizes = asked[pairs]
-        pair = np.repeat(pairs, sizes)
+    for chunk in np.split(np.arange(len(small)), ends):
+        sizes = asked[chunk]
+        pair = np.repeat(chunk, sizes)
         turn = np.arange(len(pair)) - np.repeat(sizes.cumsum() - sizes, sizes)
         others = adjacency.indices[(start[pair] + turn * stride[pair]).astype(np.int64)]
         counts += np.bincount(pair[linked(adjacency, large[pair], others)], minlength=len(small))

@@ -17,7 +17,7 @@ def from_pyg(data: Any, **roles: Unpack[RoleOptions]) -> Graph:
 
     Masks such as `train_mask` are kept as columns, but are not features.
     """
-    columns = {}
+    columns: dict[str, Any] = {}
     for name in data.node_attrs():
         values = data[name]
         values = values.detach().cpu().to_dense() if torch.is_tensor(values) else values

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -52,14 +53,19 @@ def typed(table: Table, separator: str, verbatim: Collection[str] = ()) -> Table
 def _whole_numbers(column: pd.Series) -> pd.Series | None:
     """The column as integers, if that writes back as the same text: `007` does not."""
     text = pa.array(column)
-    for kind, nullable in ((pa.int64(), "Int64"), (pa.uint64(), "UInt64")):
+    for kind in (pa.int64(), pa.uint64()):
         with suppress(pa.ArrowInvalid):
             text[:16].cast(kind)  # a failing cast still walks the whole column
             numbers = text.cast(kind)
             if pc.all(pc.equal(numbers.cast(text.type), text)).as_py():
-                values = pd.array(numbers, nullable) if numbers.null_count else numbers.to_numpy()
-                return pd.Series(values, column.index, copy=True)
+                return exact_integers(numbers).set_axis(column.index)
     return None
+
+
+def exact_integers(numbers: pa.Array) -> pd.Series:
+    """Left to itself, pandas turns whole numbers into floats when one is blank."""
+    nullable = pd.array(np.zeros(0, numbers.type.to_pandas_dtype())).dtype
+    return numbers.to_pandas(types_mapper=(lambda _: nullable) if numbers.null_count else None)
 
 
 def _bare(column: pd.Series) -> pd.Series:

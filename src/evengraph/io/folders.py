@@ -45,12 +45,23 @@ class GraphFiles(NamedTuple):
             )
         return cls(Path(nodes), Path(edges) if edges else None)
 
-    def read_nodes(self, roles: Roles, verbatim: Iterable[str] = ()) -> Table:
+    def read(self, roles: Roles) -> Graph:
+        return self._with_edges(self._nodes(roles), roles)
+
+    def read_like(self, roles: Roles, text_columns: Iterable[str]) -> Graph:
+        """A graph that follows an earlier one, though it may lack the groups and the label.
+
+        Columns that were text there stay text, even if this table's cells all look like numbers.
+        """
+        nodes = self._nodes(roles, text_columns)
+        return self._with_edges(nodes, roles.present_in(nodes.frame.columns))
+
+    def _nodes(self, roles: Roles, verbatim: Iterable[str] = ()) -> Table:
         id_name = roles.id or "id"
         names = [*roles.sensitive, *filter(None, [roles.label]), id_name]
         return read_table(self.nodes, names, verbatim=[id_name, *roles.drop, *verbatim])
 
-    def read(self, nodes: Table, roles: Roles) -> Graph:
+    def _with_edges(self, nodes: Table, roles: Roles) -> Graph:
         edges = None
         if self.edges is not None:
             ends = (roles.source or "source", roles.target or "target")
@@ -73,8 +84,7 @@ def read_graph(
     The keywords are the command's flags: `sensitive`, `label`, `positive`, `unlabelled`, `id`,
     `bins` (as in `{"age": [25, 60]}`), `drop`, `source` and `target`.
     """
-    files, asked = GraphFiles.find(folder, nodes, edges), Roles.of(**roles)
-    return files.read(files.read_nodes(asked), asked)
+    return GraphFiles.find(folder, nodes, edges).read(Roles.of(**roles))
 
 
 def write_graph(graph: Graph, folder: AnyPath, *, force: bool = False) -> None:

@@ -10,7 +10,7 @@ import pyarrow.parquet as pq
 from evengraph.errors import InputError
 from evengraph.graph.spelling import key, match_column
 from evengraph.graph.table import Table
-from evengraph.io.cells import escaped, typed
+from evengraph.io.cells import escaped, exact_integers, typed
 from evengraph.io.text import read_cells, with_header
 
 _TEXT_SUFFIXES = (".csv", ".tsv", ".txt")
@@ -78,7 +78,6 @@ def _read_parquet(path: Path) -> Table:
         raise InputError(f"{path} is not a whole Parquet file. Save it again.") from error
     frame = table.to_pandas()
     for name, column in zip(table.column_names, table.columns, strict=True):
-        # pandas would turn these into floats.
         if column.null_count and pa.types.is_integer(column.type) and name in frame:
-            frame[name] = pd.array(column, str(column.type).title().replace("Ui", "UI"))
+            frame[name] = exact_integers(column).array
     return Table.of(frame, str(path))

@@ -23,10 +23,11 @@ def fit_guesser(
     device: torch.device,
     *,
     neighbour_labels: bool = False,
+    learners: tuple[Learner, ...] = _LEARNERS,
 ) -> Scorer:
-    """Trees and a linear model on one fold. `codes` needs two classes of several nodes each."""
+    """Fits on one fold. `codes` needs two classes of several nodes each."""
     rows = rng.permutation(np.flatnonzero(codes >= 0))[:_MOST_ROWS]
     split = Split(Split.crossed(codes, rows, rng).folds[:1])
     seed = int(rng.integers(2**31))
     problem = Problem(inputs, codes, classes, codes, split, seed, device, (), neighbour_labels)
-    return choose_scorer([learner.fit(problem) for learner in _LEARNERS], problem)
+    return choose_scorer([learner.fit(problem) for learner in learners], problem)

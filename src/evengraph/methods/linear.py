@@ -62,7 +62,7 @@ class _FoldFit:
     def __init__(self, table: Floats, codes: Ints, classes: int, focus: float) -> None:
         self.table, self.codes, self.classes = table, codes, classes
         self.model = LogisticRegression(warm_start=True, tol=1e-3)
-        self.scale = np.ones(table.shape[1], np.float32)
+        self.scale: Floats = np.ones(table.shape[1], np.float32)
         if focus:
             sizes = self.weights(_FIRST_RIDGE)[:-1].std(axis=1) ** focus
             self.scale = sizes / max(np.sqrt(np.mean(sizes**2)), 1e-12)

@@ -19,6 +19,7 @@ class Training:
     check_every: int = 1
     patience: int = 20  # checks without a gain before it stops
     max_norm: float | None = None  # of the gradient
+    amsgrad: bool = False
     averaged: int = 0  # over about this many steps, the weights that are checked and kept
 
 
@@ -40,14 +41,14 @@ def fit(
 
     `check` is a loss on held-out data: the weights with the lowest are kept. Without it, the last.
     """
-    optimiser = AdamW(module.parameters(), training.rate, training.decay)
+    optimiser = AdamW(module.parameters(), training.rate, training.decay, training.amsgrad)
     average = RunningAverage(module.parameters(), training.averaged)
     history, best_weights = History(), None
     for step in track(range(1, training.steps + 1), description):
         module.train()
         module.zero_grad()
         value = loss()
-        value.backward()  # type: ignore[no-untyped-call]
+        value.backward()
         if training.max_norm is not None:
             nn.utils.clip_grad_norm_(module.parameters(), training.max_norm)
         optimiser.step()

@@ -11,26 +11,28 @@ from torch.optim.adamw import adamw
 class AdamW:
     """PyTorch's functional form: its class imports the compiler, which outlasts a small fit."""
 
-    def __init__(self, parameters: Iterable[Tensor], rate: float, decay: float) -> None:
-        self.rate, self.decay = rate, decay
+    def __init__(
+        self, parameters: Iterable[Tensor], rate: float, decay: float, amsgrad: bool
+    ) -> None:
+        self.rate, self.decay, self.amsgrad = rate, decay, amsgrad
         self.states = [
-            (one, torch.zeros_like(one), torch.zeros_like(one), torch.zeros((), device=one.device))
+            (one, *(torch.zeros_like(one) for _ in range(3)), torch.zeros((), device=one.device))
             for one in parameters
         ]
 
     @torch.no_grad()
     def step(self) -> None:
         live = [(*state, state[0].grad) for state in self.states if state[0].grad is not None]
-        parameters, means, squares, steps, gradients = map(list, zip(*live, strict=True))
+        parameters, means, squares, peaks, steps, gradients = map(list, zip(*live, strict=True))
         adamw(
             parameters,
             gradients,
             means,
             squares,
-            [],
+            peaks,
             steps,
             fused=True,
-            amsgrad=False,
+            amsgrad=self.amsgrad,
             beta1=0.9,
             beta2=0.999,
             lr=self.rate,

@@ -3,43 +3,61 @@
 from dataclasses import dataclass
 from typing import Any
 
-from evengraph.generate.fairwire import FairWire
-from evengraph.generate.synthetic import Card, SyntheticGraph
+from evengraph.generate.generator import Generator
+from evengraph.generate.synthetic import CARD_FILES, Card
+from evengraph.graph.graph import Graph
 from evengraph.io.folders import GRAPH_FILES
 from evengraph.io.output import AnyPath, staged_folder
 from evengraph.progress import track
-from evengraph.report.document import Document
+from evengraph.report.document import Document, Section
+from evengraph.report.graph import graph_section
 from evengraph.report.result import Result
+from evengraph.studies import evaluate_view
+from evengraph.studies.evaluate import Evaluation, evaluate
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Samples(Result):
-    first: SyntheticGraph
     cards: list[Card]
+    evaluation: Evaluation | None  # of the first graph, in brief
 
     def document(self) -> Document:
-        card = self.first.card
-        findings = card.findings()
+        findings = self.cards[0].findings()
+        sections: list[Section] = [self.cards[0].privacy()]
         if len(self.cards) > 1:
             findings.insert(0, f"{len(self.cards)} graphs were drawn. This describes the first.")
-        return Document("Synthetic graph", findings, [card.privacy()])
+        if self.evaluation is not None:
+            findings += evaluate_view.findings(self.evaluation)
+            sections.insert(0, graph_section(self.evaluation.real))
+        return Document("Synthetic graph", findings, sections)
 
     def figures(self) -> dict[str, Any]:
-        return self.first.card.figures() | {"samples": [card.figures() for card in self.cards]}
+        return self.cards[0].figures() | {
+            "samples": [card.figures() for card in self.cards],
+            "evaluation": self.evaluation and self.evaluation.figures(),
+        }
 
 
 def write_samples(
-    generator: FairWire, folder: AnyPath, samples: int = 1, *, force: bool = False, **options: Any
+    generator: Generator,
+    folder: AnyPath,
+    samples: int = 1,
+    *,
+    real: Graph | None = None,
+    force: bool = False,
+    **options: Any,
 ) -> Samples:
-    """One graph goes into `folder`, and several into `1/`, `2/`… `options` are those of `sample`."""
-    cards = []
-    places = ["", *(f"{number}/" for number in range(1, samples + 1) if samples > 1)]
-    outdated = [place + name for place in places for name in (*GRAPH_FILES, "card.txt")]
+    """One graph goes into `folder`, and several into `1/`, `2/`… `options` go to `sample`."""
+    places = [f"{number}/" for number in range(1, samples + 1)] if samples > 1 else [""]
+    outdated = [place + name for place in ("", *places) for name in GRAPH_FILES + CARD_FILES]
+    cards, evaluation = [], None
     with staged_folder(folder, force=force, outdates=outdated) as staged:
-        for number in track(range(samples, 0, -1), "Drawing graphs"):
+        for number, place in enumerate(track(places, "Drawing graphs"), start=1):
             graph = generator.sample(number=number, **options)
-            place = staged / str(number) if samples > 1 else staged
-            place.mkdir(exist_ok=True)
-            graph.write_into(place)
+            (staged / place).mkdir(exist_ok=True)
+            graph.write_into(staged / place)
             cards.append(graph.card)
-    return Samples(graph, cards[::-1])
+            if real is not None and number == 1:
+                seed, device = generator.seed, generator.device
+                evaluation = evaluate(graph, real, brief=True, seed=seed, device=device)
+    return Samples(cards, evaluation)

@@ -1,21 +1,27 @@
 """Opening what was saved."""
 
+from collections.abc import Callable
+
 from evengraph.errors import InputError
-from evengraph.generate.fairwire import FairWire
+from evengraph.generate.catalogue import generator_from_state
+from evengraph.generate.generator import Generator
 from evengraph.io.output import AnyPath
-from evengraph.io.store import damaged, read_state
+from evengraph.io.store import State, damaged, read_state
 from evengraph.methods.node_model import NodeModel
 
-type Saved = NodeModel | FairWire
+type Saved = NodeModel | Generator
 
-_KINDS: dict[str, type[Saved]] = {saved.kind: saved for saved in (NodeModel, FairWire)}
+_KINDS: dict[str, Callable[[State], Saved]] = {
+    NodeModel.kind: NodeModel.from_state,
+    Generator.kind: generator_from_state,
+}
 
 
 def load(folder: AnyPath) -> Saved:
     """The model or generator in a folder. Nothing in the folder is run as code."""
     kind, state = read_state(folder)
     try:
-        return _KINDS[kind].from_state(state)
+        return _KINDS[kind](state)
     except (LookupError, TypeError, RuntimeError) as error:
         raise damaged(folder, error) from error
 

@@ -1,0 +1,28 @@
+"""Pairs of nodes that are not linked."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from evengraph.errors import InputError
+from evengraph.graph.arrays import Ints
+from evengraph.graph.edges import pairs_of
+
+
+def most_non_edges(adjacency: sp.csr_array) -> int:
+    size = adjacency.shape[0]
+    return size * (size - 1) // 2 - adjacency.nnz // 2
+
+
+def non_edges(adjacency: sp.csr_array, count: int, rng: np.random.Generator) -> Ints:
+    """`count` distinct pairs, uniformly. Pairs are drawn by number, so none is ever rejected."""
+    size, most = adjacency.shape[0], most_non_edges(adjacency)
+    if count > most:
+        raise InputError(f"{count:,} unlinked pairs are needed, and the graph has only {most:,}.")
+    rows = np.arange(size)
+    starts = rows * (2 * size - rows - 1) // 2  # the number of each row's first pair
+    first, second = pairs_of(adjacency).T
+    taken = np.sort(starts[first] + second - first - 1)
+    numbers = rng.choice(most, count, replace=False)
+    numbers += np.searchsorted(taken - np.arange(len(taken)), numbers, "right")
+    first = np.searchsorted(starts, numbers, "right") - 1
+    return np.column_stack([first, numbers - starts[first] + first + 1])

@@ -1,0 +1,114 @@
+"""Whether a synthetic graph gives real rows or edges away."""
+
+from dataclasses import dataclass
+from math import nan
+
+import numpy as np
+import pandas as pd
+import scipy.sparse as sp
+
+from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.neighbours import linked
+from evengraph.measure.decisions import auc
+
+_QUERIES = 2000  # rows or edges that each test looks up
+_BLOCK = 4096
+_SAFE_AUC = 0.55
+
+
+@dataclass(frozen=True)
+class Disclosure:
+    """NaN where there are no features or edges to test."""
+
+    copied_rows: float = nan  # synthetic rows equal to a real row that is unique
+    duplicate_rows: float = nan  # for scale: real rows equal to one other real row, and no more
+    synthetic_distance: float = nan  # the median, from a synthetic row to the nearest real one
+    real_distance: float = nan  # the same from a real row, to the nearest other
+    row_membership_auc: float = nan
+    edge_membership_auc: float = nan
+    unseen_rows: bool = False  # whether the outsiders in each test are real, or stand-ins
+    unseen_edges: bool = False
+
+    @property
+    def alarming(self) -> bool:
+        return bool(np.fmax(self.row_membership_auc, self.edge_membership_auc) > _SAFE_AUC)
+
+
+def measure_disclosure(
+    made: Floats,
+    made_edges: sp.csr_array,
+    real: Floats,
+    real_edges: sp.csr_array,
+    seen_rows: Mask,
+    edges: tuple[Ints, Ints],
+    rng: np.random.Generator,
+) -> Disclosure:
+    """`made` and `real` are encoded features. `edges` are the real ones seen, and not seen."""
+    if not real.shape[1]:
+        return Disclosure()
+
+    def some(rows: Ints) -> Ints:
+        return rng.permutation(rows)[:_QUERIES]
+
+    seen, unseen = real[seen_rows], real[~seen_rows]
+    # A larger table has nearer neighbours, so distances are compared between tables of one size.
+    size = min(len(made), len(seen))
+    ours, theirs = rng.permutation(made)[:size], rng.permutation(seen)[:size]
+    asked = np.arange(min(size, _QUERIES))
+    apart = _nearest(theirs[asked], theirs, asked)[1]
+    inside = _nearest(theirs[asked], ours)[1]
+    # Without unseen rows, each real row stands in as an outsider to the other real rows.
+    outside = _nearest(some(unseen), ours)[1] if len(unseen) else apart
+
+    members, outsiders = map(some, edges)
+    if not len(outsiders):
+        outsiders = _near_misses(members, real, real_edges)
+    ends, inverse = np.unique(np.vstack([members, outsiders]), return_inverse=True)
+    first, second = _nearest(real[ends], made)[0][inverse].reshape(-1, 2).T
+
+    counts = pd.Series(_hashes(seen)).value_counts()
+    return Disclosure(
+        copied_rows=np.isin(_hashes(made), counts.index[counts == 1]).mean(),
+        duplicate_rows=2 * (counts == 2).sum() / len(seen),
+        synthetic_distance=np.median(_nearest(ours[asked], theirs)[1]),
+        real_distance=np.median(_nearest(some(unseen), theirs)[1] if len(unseen) else apart),
+        row_membership_auc=_first_are_higher(len(inside), -np.concatenate([inside, outside])),
+        edge_membership_auc=_first_are_higher(len(members), linked(made_edges, first, second)),
+        unseen_rows=len(unseen) > 0,
+        unseen_edges=len(edges[1]) > 0,
+    )
+
+
+def _near_misses(edges: Ints, rows: Floats, adjacency: sp.csr_array) -> Ints:
+    """Pairs as plausible as these edges, but not real: one end is swapped for a row like it."""
+    first, second = edges.T
+    barred = adjacency[first] + sp.eye_array(len(rows), format="csr")[first]
+    return np.column_stack([first, _nearest(rows[second], rows, barred=barred.tocsc())[0]])
+
+
+def _nearest(
+    queries: Floats, rows: Floats, own: Ints | None = None, barred: sp.csc_array | None = None
+) -> tuple[Ints, Floats]:
+    """Each query's nearest row and its distance, other than its `own` row or a `barred` one."""
+    if own is not None:
+        marks = np.ones(len(own)), (np.arange(len(own)), own)
+        barred = sp.csc_array(marks, shape=(len(own), len(rows)))
+    found, least = np.zeros(len(queries), int), np.full(len(queries), np.inf)
+    for start in range(0, len(rows), _BLOCK):
+        block = rows[start : start + _BLOCK]
+        excess = queries @ (-2 * block.T)
+        excess += (block**2).sum(axis=1)
+        if barred is not None:
+            excess[barred[:, start : start + _BLOCK].nonzero()] = np.inf
+        best = excess.argmin(axis=1)
+        value = excess[np.arange(len(queries)), best]
+        found, least = np.where(value < least, start + best, found), np.minimum(value, least)
+    return found, np.linalg.norm(queries - rows[found], axis=1).round(4)
+
+
+def _hashes(rows: Floats) -> Ints:
+    return pd.util.hash_pandas_object(pd.DataFrame(rows), index=False).to_numpy()
+
+
+def _first_are_higher(count: int, scores: Floats) -> float:
+    return auc(np.arange(len(scores)) < count, scores.astype(float))
