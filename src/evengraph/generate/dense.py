@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar
 
 import numpy as np
+import pandas as pd
 import torch
 from torch import Tensor, nn
 
@@ -61,7 +62,7 @@ class GraphMaker(Generator):
                 "--drop them, or use --method fairwire."
             )
         bits = {
-            name: np.nan_to_num(numbers_in(column, "number")).astype(bool).astype(np.uint8)
+            name: pd.Series(np.nan_to_num(numbers_in(column, "number")) != 0).astype(column.dtype)
             for name, column in columns.items()
         }
         return replace(graph, nodes=graph.nodes.assign(**bits))

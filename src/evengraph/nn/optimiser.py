@@ -29,7 +29,7 @@ class AdamW:
             gradients,
             means,
             squares,
-            peaks,
+            peaks if self.amsgrad else [],
             steps,
             fused=True,
             amsgrad=self.amsgrad,
