@@ -112,6 +112,7 @@ def test_dates_in_several_spellings(read, cells):
         (CLEAN, EDGES + "3,\n", r"edges.csv, row 4: column 'target' is empty"),
         (CLEAN + "2,f,1,x\n", EDGES, r"nodes.csv, row 6: id '2' is also on row 3"),
         (CLEAN.replace("town", "income"), EDGES, r"nodes.csv: .* two columns 'income'"),
+        (CLEAN + "Total,,1287.75,\n", EDGES, r"row 6: 'Total' looks like a row of totals"),
         ("", EDGES, r"nodes.csv is empty"),
         ("id,gender\n", EDGES, r"nodes.csv has no rows"),
         ("Title\n" + CLEAN + "5,f\n", EDGES, r"nodes.csv, row 7: '5,f' has 2 cells"),
@@ -128,6 +129,11 @@ def test_dates_in_several_spellings(read, cells):
 def test_bad_files_name_the_file_and_row(read, nodes, edges, message):
     with pytest.raises(eg.InputError, match=message):
         read(nodes, edges)
+
+
+def test_ids_saved_with_a_decimal_point_and_a_value_with_a_full_stop(read):
+    graph = read("id,gender\n1.0,male\n2.0,Male.\n3.0,male\n")
+    assert (graph.pairs.tolist(), graph.groups.names) == ([[0, 1], [1, 2]], ("male",))
 
 
 def test_gzip_and_a_single_column(tmp_path):

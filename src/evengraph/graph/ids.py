@@ -44,7 +44,10 @@ def locate(table: Table, column: str, ids: pd.Index) -> Ints:
 def positions(asked: pd.Index, ids: pd.Index) -> Ints:
     """Where each of `asked` stands in `ids`, or -1."""
     if not pd.api.types.is_integer_dtype(ids):
-        return ids.get_indexer(asked.astype("str"))
+        found = ids.get_indexer(asked.astype("str"))
+        if (found >= 0).all() or not ids.str.fullmatch(r"[1-9]\d{0,14}\.0+|0\.0+").all():
+            return found
+        ids = ids.astype(float).astype(int)  # whole numbers that were saved as 1001.0
     if pd.api.types.is_integer_dtype(asked):
         return ids.get_indexer(asked)
     codes, texts = pd.factorize(asked)

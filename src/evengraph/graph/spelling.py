@@ -14,6 +14,7 @@ from evengraph.graph.arrays import Ints
 type Value = str | int | float | bool
 
 _WHOLE_WITH_ZEROS = re.compile(r"(-?\d+)[.,]0+")
+_FULL_STOP = re.compile(r"(?<=[^\W\d]{2})\.$")
 
 
 def plain(value: Any) -> Value:
@@ -29,7 +30,7 @@ def key(value: Any) -> str:
     """What all spellings of a value have in common."""
     text = " ".join(unicodedata.normalize("NFKC", str(plain(value))).casefold().split())
     whole = _WHOLE_WITH_ZEROS.fullmatch(text)
-    return whole[1] if whole else text
+    return whole[1] if whole else _FULL_STOP.sub("", text)
 
 
 def match_column(columns: Iterable[str], name: str) -> str | None:

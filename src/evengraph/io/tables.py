@@ -28,6 +28,7 @@ def read_table(path: Path, names: Collection[str], verbatim: Collection[str] = (
         return _read_parquet(path)
     cells, separator = read_cells(path, names)
     table = with_header(cells)
+    _refuse_total_row(table)
     found = (match_column(table.frame.columns, name) for name in verbatim)
     return typed(table, separator, set(filter(None, found)))
 
@@ -68,6 +69,13 @@ def _check_readable(path: Path) -> None:
         raise InputError(f"{path} is not a file. Check the path.")
     if path.suffix.lower() in (".xlsx", ".xls", ".ods", ".graphml", ".json", ".zip"):
         raise InputError(f"{path}: {path.suffix} files are not read. Save it as CSV or Parquet.")
+
+
+def _refuse_total_row(table: Table) -> None:
+    first = table.frame.iloc[:, :1].stack()
+    totals = first.str.fullmatch(r"(grand )?totals?:?|sum:?", case=False, na=False)
+    if len(first) > 1 and totals.iloc[-1] and totals.sum() == 1:
+        raise table.error(-1, f"'{first.iloc[-1]}' looks like a row of totals. Remove the row.")
 
 
 def _read_parquet(path: Path) -> Table:
