@@ -14,12 +14,13 @@ main(sys.argv[1:])
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads the peak from /proc")
-def test_memory_on_a_ring_follows_nodes_plus_edges(make, tmp_path):
+def test_memory_on_a_ring_with_a_hub_follows_nodes_plus_edges(make, tmp_path):
     rng, nodes = np.random.default_rng(0), np.arange(SIZE)
     group, x = nodes // 1000 % 2, rng.normal(size=SIZE)
     label = (x + group / 2 + rng.normal(size=SIZE) > 0).astype(int)
     graph = make(g=group, y=label, x=x + group / 2)
-    graph.with_pairs(np.column_stack([nodes, np.roll(nodes, 1)])).write(tmp_path / "ring")
+    ring = np.column_stack([nodes, np.roll(nodes, 1)])
+    graph.with_pairs(np.vstack([ring, ring[::4] * [1, 0]])).write(tmp_path / "ring")
     for words in (
         "audit ring --sensitive g --label y",
         "train ring --sensitive g --label y --out model",

@@ -73,6 +73,7 @@ def test_without_a_label_the_dial_mixes_the_groups(loans, remake):
 
 def test_nothing_that_identifies_a_person_is_written_or_saved(loans, remake, tmp_path):
     nodes = loans.nodes.assign(email=[f"person{n}@example.org" for n in range(len(loans))])
+    nodes["referrer"] = np.resize(nodes["id"][:8], len(nodes))
     nodes.loc[0, ["income", "sector"]] = 987_654_321, "astronaut"
     nodes.loc[1, "gender"], nodes.loc[2, "repaid"] = "singular", "disputed"
     generator = eg.FairWire().fit(remake(loans, nodes, positive="yes"))
@@ -81,11 +82,11 @@ def test_nothing_that_identifies_a_person_is_written_or_saved(loans, remake, tmp
     text = (tmp_path / "model.json").read_text() + graph.nodes.to_csv() + str(graph.card)
     for secret in ("@example", "987654321", "astronaut", "singular", "disputed", "c0000"):
         assert secret not in text
-    assert (graph.card.left_out, graph.card.pooled["sector"]) == (["email"], 1)
+    assert (graph.card.left_out, graph.card.pooled["sector"]) == (["email", "referrer"], 1)
 
 
 def test_binned_and_crossed_groups_come_back_in_their_columns(loans, remake):
-    graph = remake(loans, loans.nodes, sensitive=["gender", "age"], bins={"age": [40]})
+    graph = remake(loans, loans.nodes, sensitive=["gender", "age"], bins={"age": [40, 65]})
     generator = eg.FairWire().fit(graph)
     made = generator.sample()
     assert made.groups.names == graph.groups.names

@@ -50,6 +50,16 @@ def test_ordered_columns_keep_their_type_range_blanks_and_shape(column):
     assert ks_2samp(*ranks).statistic < 0.04
 
 
+def test_a_whole_number_that_one_row_holds_does_not_come_back():
+    assert set(through([0] * 500 + [1] * 400 + [2] + [3] * 9 + [4])[1]) == {0, 1}
+
+
+def test_local_midnights_far_dates_and_long_codes_survive():
+    assert (through(DAYS.dt.tz_localize("Europe/Berlin"))[1].dt.hour == 0).all()
+    assert through(DAYS.where(SOME, pd.Timestamp("9999-12-31")))[1].max().year == 9999
+    assert set(through([2**60 + 1, 2**60 + 3] * 20)[1]) == {2**60 + 1, 2**60 + 3}
+
+
 def test_precision_is_kept():
     assert (through(RNG.integers(18, 90, 1000).astype(float))[1] % 1 == 0).all()
     cents = through(RNG.lognormal(3, size=1000).round(2))[1]
@@ -111,7 +121,8 @@ def test_a_hubs_degree_is_not_stored_and_the_total_is_kept():
     degrees = np.append(RNG.poisson(6, 2000), [731, 402])
     none = np.zeros(len(degrees), int)
     kinds = Kinds.fit(Nodes(none, none, none, degrees))
-    assert not np.isin([731, 402], np.concatenate([kinds.band_means, kinds.band_spreads])).any()
+    other = Kinds.fit(Nodes(none, none, none, np.where(degrees == 731, 729, degrees)))
+    assert all((vars(other)[name] == stored).all() for name, stored in vars(kinds).items())
     assert kinds.sample(len(degrees), RNG).degrees.sum() == pytest.approx(degrees.sum(), rel=0.01)
 
 

@@ -68,6 +68,7 @@ def test_flipped_test_labels_change_nothing(loans, remake, tmp_path):
     for path in (tmp_path / "a").iterdir():
         assert path.read_bytes() == (tmp_path / "b" / path.name).read_bytes()
     assert sum(model.held_out.accuracy.value for model in models) == pytest.approx(1)
+    assert not np.isin(models[0].fit.tested, models[0].fit.batch_rows).any()
     assert "part" not in models[0].model.reader.encoder.columns
 
 

@@ -57,6 +57,13 @@ def test_a_shifted_column_is_the_worst(loans, remake):
     assert (found.edge_ratio, found.correlation_error) == pytest.approx((1, 0), abs=1e-6)
 
 
+def test_the_controls_get_no_column_that_the_generator_was_denied(synthetic, loans, remake):
+    leaking = remake(loans, loans.nodes.assign(answer=loans.labels.codes))
+    found = eg.evaluate(synthetic, leaking, brief=True)
+    assert found.absent == ["answer"]
+    assert found.utility["graph network"]["real"].measures.accuracy.value < 0.85
+
+
 def test_two_kinds_of_model_beside_the_controls(evaluation):
     utility = evaluation.to_dict()["utility"]
     assert list(utility["graph network"]) == ["synthetic", "real", "shuffled", "untrained"]

@@ -17,6 +17,7 @@ from evengraph.generate.synthetic import Dial
 from evengraph.graph.arrays import Ints
 from evengraph.graph.features import kind_of, numbers_in
 from evengraph.graph.graph import Graph
+from evengraph.graph.non_edges import pair_numbers
 from evengraph.io.store import State
 from evengraph.nn.penalties import batch_imbalance
 from evengraph.nn.runtime import load_weights, weights_of
@@ -79,9 +80,8 @@ class GraphMaker(Generator):
         self._kinds, self._counts = np.unique(kinds, axis=0, return_counts=True)
         self._diffusion = self._network(schema).to(device)
         pairs = all_pairs(len(kinds), device)
-        first, second = real.graph.pairs.T
         edges = torch.zeros(pairs.shape[1], dtype=torch.bool, device=device)
-        edges[first * (2 * len(kinds) - first - 1) // 2 + second - first - 1] = True
+        edges[pair_numbers(real.graph.pairs, len(kinds))] = True
         features = torch.tensor(real.codes[:, _varying(schema)] > 0, device=device)
         clean = Bits(features, edges, pairs, self._conditions(schema, kinds, device))
         penalty = self._penalty(torch.tensor(real.nodes.groups, device=device))

@@ -29,7 +29,7 @@ class Kinds:
 
     @classmethod
     def fit(cls, nodes: Nodes) -> Self:
-        bands = np.searchsorted(_band_starts(nodes.degrees), nodes.degrees, "right") - 1
+        bands = _bands(nodes.degrees)
         moments = [_moments(nodes.degrees[bands == band]) for band in range(bands.max() + 1)]
         rows = np.column_stack([nodes.groups, nodes.labels, nodes.circles, bands])
         kinds, counts = np.unique(rows, axis=0, return_counts=True)
@@ -58,18 +58,21 @@ class Kinds:
         return Nodes(groups, labels, circles, degrees.clip(0, size - 1).astype(int))
 
 
-def _band_starts(degrees: Ints) -> Ints:
-    """The lowest degree of each band, counted off from the hubs down."""
-    starts, waiting = [], 0
-    values, counts = np.unique(degrees, return_counts=True)
-    for value, count in zip(values[::-1], counts[::-1], strict=True):
-        waiting += int(count)
-        if waiting >= CROWD:
-            starts.append(value)
-            waiting = 0
-    return np.array([values[0], *starts[-2::-1]])
+def _bands(degrees: Ints) -> Ints:
+    """Each node's band, counted off from the hubs down. A common degree has one to itself."""
+    order = np.argsort(-degrees, kind="stable")
+    falling, bands = -degrees[order], np.empty(len(degrees), int)
+    start = band = 0
+    while start < len(order):
+        stop = min(start + CROWD, len(order))
+        end_of_tie = int(np.searchsorted(falling, falling[stop - 1], "right"))
+        if falling[start] == falling[stop - 1] or end_of_tie - stop < CROWD:
+            stop = end_of_tie if len(order) - end_of_tie >= CROWD else len(order)
+        bands[order[start:stop]] = band
+        start, band = stop, band + 1
+    return bands
 
 
 def _moments(degrees: Ints) -> tuple[float, float]:
     spread = float(f"{degrees.std():.1g}")
-    return float(f"{degrees.mean():.2g}" if spread >= 10 else f"{degrees.mean():.4g}"), spread
+    return float(f"{degrees.mean():.2g}" if spread else degrees[0]), spread

@@ -10,11 +10,12 @@ from evengraph.generate.kinds import Nodes
 from evengraph.generate.values import CROWD, Values
 from evengraph.graph.arrays import Ints
 from evengraph.graph.edges import adjacency_of
+from evengraph.graph.features import kind_of, numbers_in
 from evengraph.graph.graph import Graph, TableFormat
 from evengraph.graph.groups import Groups
 from evengraph.graph.labels import Labels
 from evengraph.graph.roles import Roles
-from evengraph.graph.spelling import Value
+from evengraph.graph.spelling import Value, renumbered
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,11 @@ class Schema:
         roles, table, labels = graph.roles, graph.nodes, graph.labels
         order = [name for name in table.columns if name not in roles.drop]
         taken = set(roles.taken())
-        fitted = [Values.fit(table[name], rng) for name in order if name not in taken]
+        fitted = [
+            Values.left_out(column) if _names_nodes(column, graph.ids) else Values.fit(column, rng)
+            for name, column in table.items()
+            if name not in taken
+        ]
         codes = np.empty((len(graph), len(fitted)), np.uint8)
         for at, (_, levels) in enumerate(fitted):
             codes[:, at] = levels
@@ -75,7 +80,7 @@ class Schema:
 
         def values_by_kind(name: str, kinds: Ints, real: Ints) -> list[Values]:
             rows = [kinds == kind for kind in range(kinds.max() + 1)] + [real < 0]
-            return [Values.fit(table[name][members], rng)[0] for members in rows]
+            return [_kind_values(table[name][members], rng) for members in rows]
 
         by_kind = {
             name: values_by_kind(name, groups, graph.groups.codes) for name in roles.sensitive
@@ -172,8 +177,32 @@ class Schema:
 
 def _common(codes: Ints) -> tuple[Ints, list[int]]:
     """The codes anew, with those of too few nodes turned into -1, and the codes that are kept."""
-    counts = np.bincount(codes[codes >= 0])
-    kept = np.flatnonzero(counts >= CROWD)
-    recode = np.full(len(counts) + 1, -1)
-    recode[kept] = np.arange(len(kept))
-    return recode[codes], kept.tolist()
+    kept = np.flatnonzero(np.bincount(codes[codes >= 0]) >= CROWD).tolist()
+    return renumbered(codes, kept), kept
+
+
+def _kind_values(column: pd.Series, rng: np.random.Generator) -> Values:
+    """A bin with too few rows for ranges gets its mean, so that the group is not lost."""
+    values = Values.fit(column, rng)[0]
+    if values.form != "left out" or column.count() < CROWD or kind_of(column) != "number":
+        return values
+    numbers = numbers_in(column, "number")
+    mean = np.nanmean(numbers).round(3 if (numbers % 1 > 0).any() else 0)
+    return Values.fit(column.mask(column.notna(), mean), rng)[0]
+
+
+def _names_nodes(column: pd.Series, ids: pd.Index) -> bool:
+    """Whether a column holds other nodes' ids, as a referrer or a manager does."""
+    if not pd.api.types.is_integer_dtype(ids):
+        return bool(column.dropna().astype("str").str.strip().isin(ids).mean() > 0.5)
+    span = float(ids.max()) - float(ids.min())
+    if span == len(ids) - 1 and ids.min() <= 1:  # row numbers say nothing of anyone
+        return False
+    numbers = column.dropna()
+    if kind_of(column) == "category":
+        numbers = pd.to_numeric(numbers.astype(object), errors="coerce").dropna()
+    if numbers.empty or not pd.api.types.is_numeric_dtype(numbers):
+        return False
+    # Among small ids, any age or count is also an id; but it does not spread over them.
+    spread = float(numbers.max()) - float(numbers.min()) > span / 2 or numbers.min() > 10**4
+    return bool(spread and numbers.isin(ids).mean() > 0.9)

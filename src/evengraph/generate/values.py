@@ -10,7 +10,7 @@ from pandas.api import types
 
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.features import kind_of, numbers_in
-from evengraph.graph.spelling import Value, levels
+from evengraph.graph.spelling import Value, levels, renumbered
 
 CROWD = 10  # rows that must share a value or a range before it may be stored
 _MOST_CATEGORIES = 200
@@ -47,7 +47,7 @@ class Values:
         form = _form(column)
         cells, parts = _categories(column, rng) if form == "category" else _numbers(column, form)
         if parts is None:
-            return cls(str(column.name), str(column.dtype), "left out"), np.zeros(len(column), int)
+            return cls.left_out(column)
         counts = np.bincount(cells[cells >= 0])
         level = np.arange(len(counts)) if form == "category" else _bundles(counts)
         values = cls(
@@ -60,6 +60,10 @@ class Values:
             **parts,
         )
         return values, np.append(level, level[-1] + 1)[cells]
+
+    @classmethod
+    def left_out(cls, column: pd.Series) -> tuple[Self, Ints]:
+        return cls(str(column.name), str(column.dtype), "left out"), np.zeros(len(column), int)
 
     @property
     def ordered(self) -> bool:
@@ -94,8 +98,10 @@ class Values:
         if isinstance(dtype, np.dtype) and dtype.kind in "iub" and column.isna().any():
             dtype = pd.array(np.zeros(1, dtype)).dtype
         if types.is_datetime64_any_dtype(dtype):
-            zone = getattr(dtype, "tz", None)
-            column = pd.to_datetime(column, utc=True).dt.tz_convert(zone)
+            column = pd.to_datetime(column)
+            if column.dt.tz is None and (zone := getattr(dtype, "tz", None)):
+                summer = np.ones(len(column), bool)
+                column = column.dt.tz_localize(zone, ambiguous=summer, nonexistent="shift_forward")
         return column.astype(dtype).rename(self.name)
 
 
@@ -103,6 +109,8 @@ def _form(column: pd.Series) -> Form:
     if types.is_timedelta64_dtype(column):
         return "duration"
     held = types.infer_dtype(column)
+    if held == "integer" and (column.dropna().astype(float).abs() > 2**53).any():
+        return "category"  # codes, which floats would alter
     return "day" if held == "date" else "category" if held == "boolean" else kind_of(column)
 
 
@@ -112,21 +120,17 @@ def _from_numbers(numbers: Floats, form: Form) -> pd.Series:
     micro = pd.Series((numbers * 1e6).round().astype("timedelta64[us]"))
     if form == "duration":
         return micro
-    dates = pd.Timestamp(0, tz="UTC").as_unit("us") + micro
+    dates = pd.Timestamp(0).as_unit("us") + micro
     return dates.dt.date if form == "day" else dates
 
 
 def _categories(column: pd.Series, rng: np.random.Generator) -> tuple[Ints, dict[str, Any] | None]:
     """A row with a rare value gets a common one at random. Mostly rare text identifies people."""
     found = levels(column)
-    counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.values))
-    kept = np.sort(np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES])
-    kept = kept[counts[kept] >= CROWD]
-    if not len(kept) or counts[kept].sum() < counts.sum() / 4:
+    kept = found.commonest(_MOST_CATEGORIES, CROWD)
+    if not len(kept) or found.counts[kept].sum() < found.counts.sum() / 4:
         return found.codes, None
-    recode = np.full(len(counts) + 1, -1)
-    recode[kept] = np.arange(len(kept))
-    cells = recode[found.codes]
+    cells = renumbered(found.codes, kept)
     rare = (cells < 0) & (found.codes >= 0)
     cells[rare] = rng.choice(cells[cells >= 0], rare.sum())
     return cells, {"categories": [found.values[code] for code in kept], "pooled": int(rare.sum())}
@@ -135,6 +139,8 @@ def _categories(column: pd.Series, rng: np.random.Generator) -> tuple[Ints, dict
 def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None]:
     """Common values keep a cell each. The others share ranges, whose ends are no real value."""
     timed = form in ("date", "day")
+    if isinstance(column.dtype, pd.DatetimeTZDtype):  # midnight is a round number only locally
+        column = column.dt.tz_localize(None)
     numbers = numbers_in(column, "date" if timed else "number")
     present = ~np.isnan(numbers)
     distinct, inverse, counts = np.unique(numbers[present], return_inverse=True, return_counts=True)
@@ -148,15 +154,16 @@ def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None
     if first > last:
         return cells, None
     inner = np.arange(len(counts)).clip(first, last)
-    rows = np.bincount(inner, counts, len(counts))
+    within = inner == np.arange(len(counts))
     least = max(CROWD, counts.sum() / _MOST_RANGES)
-    common = (counts >= (least if len(counts) > _MOST_RANGES else CROWD)) & (rows > 0)
-    rare = np.flatnonzero(~common & (rows > 0))
-    if rows[rare].sum() < CROWD:  # too few to hide among each other
-        kept = np.flatnonzero(common)
+    common = (counts >= (least if len(counts) > _MOST_RANGES else CROWD)) & within
+    rare = np.flatnonzero(~common & within)
+    if counts[rare].sum() < CROWD:  # too few to hide among each other
+        if not len(kept := np.flatnonzero(common)):
+            return cells, None
         inner = kept[np.abs(distinct[inner, None] - distinct[kept]).argmin(axis=1)]
         rare = rare[:0]
-    spans = [(at, at) for at in np.flatnonzero(common).tolist()] + _runs(rare, rows[rare], least)
+    spans = [(at, at) for at in np.flatnonzero(common).tolist()] + _runs(rare, counts[rare], least)
     spans.sort(key=sum)
     cell_of, low, high = np.zeros(len(counts), int), [], []
     for cell, (start, stop) in enumerate(spans):

@@ -9,7 +9,7 @@ from pandas.api import types
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Floats
-from evengraph.graph.spelling import Value, codes_among, key, levels, match_column
+from evengraph.graph.spelling import Value, codes_among, key, levels, match_columns
 
 type ColumnKind = Literal["number", "date", "category"]
 
@@ -37,7 +37,7 @@ def kind_of(column: pd.Series) -> ColumnKind:
 def numbers_in(column: pd.Series, kind: ColumnKind) -> Floats:
     """Numbers, or dates as seconds since 1970. A blank or an infinity is NaN."""
     if kind == "date":
-        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC")
+        column = pd.to_datetime(column, utc=True) - pd.Timestamp(0, tz="UTC").as_unit("s")
     if types.is_timedelta64_dtype(column):
         column = column.dt.total_seconds()
     values = column.to_numpy(np.float64, na_value=np.nan)
@@ -62,9 +62,8 @@ class Coding:
         name, kind = str(column.name), kind_of(column)
         if kind == "category":
             found = levels(column)
-            counts = np.bincount(found.codes[found.codes >= 0], minlength=len(found.values))
-            common = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
-            kept = common[(counts[common] >= LEAST_CATEGORY_ROWS) & (counts[common] < len(column))]
+            kept = found.commonest(MOST_CATEGORIES, LEAST_CATEGORY_ROWS)
+            kept = kept[found.counts[kept] < len(column)]
             categories = tuple(found.values[code] for code in kept)
             return cls(name, kind, categories=categories) if categories else None
         values = numbers_in(column, kind)
@@ -137,8 +136,7 @@ class Encoder:
         return [name for coding in self.codings for name in coding.names]
 
     def encode(self, nodes: pd.DataFrame) -> Floats:
-        present = set(nodes.columns)
-        found = [name if name in present else match_column(present, name) for name in self.columns]
+        found = match_columns(nodes.columns, self.columns)
         missing = [name for name, match in zip(self.columns, found, strict=True) if match is None]
         if missing:
             raise InputError(

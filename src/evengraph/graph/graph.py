@@ -132,7 +132,7 @@ class Graph:
         """The same nodes with other edges, given as (m, 2) row numbers."""
         return replace(self, adjacency=adjacency_of(pairs, len(self)))
 
-    def without(self, column: str) -> Self:
-        """The same graph, with one column no longer a feature."""
-        drop = tuple(dict.fromkeys((*self.roles.drop, column)))
+    def without(self, *columns: str) -> Self:
+        """The same graph, with these columns no longer features."""
+        drop = tuple(dict.fromkeys(self.roles.drop + columns))
         return replace(self, roles=replace(self.roles, drop=drop))

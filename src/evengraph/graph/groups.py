@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evengraph.errors import InputError, listing
-from evengraph.graph.arrays import Floats, Ints, Mask, one_hot
+from evengraph.graph.arrays import Ints, Mask
 from evengraph.graph.roles import Roles
 from evengraph.graph.spelling import Levels, key, levels, plain
 
@@ -56,9 +56,6 @@ class Groups:
     @property
     def sizes(self) -> Ints:
         return np.bincount(self.codes[self.known], minlength=len(self))
-
-    def indicators(self) -> Floats:
-        return one_hot(self.codes, len(self))
 
     def codes_among(self, names: tuple[str, ...]) -> Ints:
         """Each node's position in another list of group names, or -1."""

@@ -3,12 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
 import pandas as pd
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Ints, Mask
-from evengraph.graph.spelling import Value, codes_among, key, levels
+from evengraph.graph.spelling import Value, codes_among, key, levels, renumbered
 
 MOST_CLASSES = 100
 
@@ -37,8 +36,6 @@ class Labels:
             blanks |= absent
             notes.append(f"In '{column.name}', {listing(sorted(absent))} counts as no label.")
         kept = [index for index, name in enumerate(keys) if name not in blanks]
-        recode = np.full(len(keys) + 1, -1)
-        recode[kept] = np.arange(len(kept))
         classes = tuple(found.values[index] for index in kept)
         if len(classes) > MOST_CLASSES:
             raise InputError(
@@ -48,7 +45,7 @@ class Labels:
         if len(classes) == 1:
             classes += _unseen_positive(classes[0], positive)
         chosen = _positive(str(column.name), classes, positive)
-        return cls(classes, recode[found.codes], chosen, tuple(notes))
+        return cls(classes, renumbered(found.codes, kept), chosen, tuple(notes))
 
     def of_later(self, column: pd.Series, unlabelled: Value | None) -> Labels:
         """Another column in terms of these classes."""

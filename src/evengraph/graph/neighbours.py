@@ -9,7 +9,9 @@ _CHUNK = 2**22  # look-ups at a time
 
 
 def linked(adjacency: sp.csr_array, first: Ints, second: Ints) -> Mask:
-    return adjacency[first, second] > 0 if len(first) else np.zeros(0, bool)
+    # SciPy bisects a row only when asked for over a tenth of the entries; else it scans whole hubs.
+    padding = (0, max(adjacency.nnz // 10 + 1 - len(first), 0))
+    return adjacency[np.pad(first, padding), np.pad(second, padding)][: len(first)] > 0
 
 
 def random_neighbours(adjacency: sp.csr_array, nodes: Ints, rng: np.random.Generator) -> Ints:
@@ -36,7 +38,8 @@ def shared_neighbours(
     stride = degrees[small] / asked.clip(1)
     start = adjacency.indptr[small] + rng.random(len(small)) * stride * 0.999999
     counts = np.zeros(len(small))
-    ends = np.searchsorted(asked.cumsum(), np.arange(_CHUNK, asked.sum(), _CHUNK))
+    at_once = max(_CHUNK, adjacency.nnz // 8)
+    ends = np.searchsorted(asked.cumsum(), np.arange(at_once, asked.sum(), at_once))
     for chunk in np.split(np.arange(len(small)), ends):
         sizes = asked[chunk]
         pair = np.repeat(chunk, sizes)

@@ -8,6 +8,12 @@ from evengraph.graph.arrays import Ints
 from evengraph.graph.edges import pairs_of
 
 
+def pair_numbers(pairs: Ints, size: int) -> Ints:
+    """The place of each pair i < j among all such pairs, in order."""
+    first, second = pairs.T
+    return first * (2 * size - first - 1) // 2 + second - first - 1
+
+
 def most_non_edges(adjacency: sp.csr_array) -> int:
     size = adjacency.shape[0]
     return size * (size - 1) // 2 - adjacency.nnz // 2
@@ -18,10 +24,8 @@ def non_edges(adjacency: sp.csr_array, count: int, rng: np.random.Generator) -> 
     size, most = adjacency.shape[0], most_non_edges(adjacency)
     if count > most:
         raise InputError(f"{count:,} unlinked pairs are needed, and the graph has only {most:,}.")
-    rows = np.arange(size)
-    starts = rows * (2 * size - rows - 1) // 2  # the number of each row's first pair
-    first, second = pairs_of(adjacency).T
-    taken = np.sort(starts[first] + second - first - 1)
+    starts = pair_numbers(np.arange(size)[:, None] + [0, 1], size)  # of each node's first pair
+    taken = np.sort(pair_numbers(pairs_of(adjacency), size))
     numbers = rng.choice(most, count, replace=False)
     numbers += np.searchsorted(taken - np.arange(len(taken)), numbers, "right")
     first = np.searchsorted(starts, numbers, "right") - 1

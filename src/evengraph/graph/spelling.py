@@ -33,12 +33,15 @@ def key(value: Any) -> str:
     return whole[1] if whole else _FULL_STOP.sub("", text)
 
 
+def match_columns(columns: Iterable[str], names: Iterable[str]) -> list[str | None]:
+    """Each name as `columns` spell it, or None."""
+    exact = dict.fromkeys(columns)
+    alike = {key(column): column for column in reversed(exact)}
+    return [name if name in exact else alike.get(key(name)) for name in names]
+
+
 def match_column(columns: Iterable[str], name: str) -> str | None:
-    columns = list(columns)
-    if name in columns:
-        return name
-    wanted = key(name)
-    return next((column for column in columns if key(column) == wanted), None)
+    return match_columns(columns, [name])[0]
 
 
 def find_column(columns: Iterable[str], name: str, where: str) -> str:
@@ -55,6 +58,15 @@ class Levels(NamedTuple):
     values: tuple[Value, ...]
     codes: Ints  # -1 for an empty cell
     merged: dict[Value, list[str]]  # the values that were spelt in several ways
+
+    @property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
+
+    def commonest(self, most: int, least_rows: int) -> Ints:
+        """The codes, in order, of up to `most` values that each have enough rows."""
+        codes = np.sort(np.argsort(-self.counts, kind="stable")[:most])
+        return codes[self.counts[codes] >= least_rows]
 
 
 def levels(column: pd.Series) -> Levels:
@@ -78,6 +90,11 @@ def levels(column: pd.Series) -> Levels:
         if len(alike[name]) > 1:
             merged[values[-1]] = [str(spellings[index]) for index in alike[name]]
     return Levels(tuple(values), recode[codes], merged)
+
+
+def renumbered(codes: Ints, kept: Iterable[int]) -> Ints:
+    """Each code's position in `kept`, or -1."""
+    return pd.Index(kept, dtype=int).get_indexer(codes)
 
 
 def codes_among(column: pd.Series, known: Iterable[Value]) -> Ints:

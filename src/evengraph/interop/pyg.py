@@ -29,9 +29,7 @@ def from_pyg(data: Any, **roles: Unpack[RoleOptions]) -> Graph:
     if edges is not None and (ids := columns.get(roles.get("id") or "id")) is not None:
         edges = edges.apply(lambda rows: ids[rows])
     graph = Graph.from_pandas(nodes, edges, **roles)
-    for name in graph.feature_columns:
-        graph = graph.without(name) if "_mask" in name else graph
-    return graph
+    return graph.without(*(name for name in graph.feature_columns if "_mask" in name))
 
 
 def to_pyg(graph: Graph) -> Any:

@@ -81,7 +81,8 @@ def measure_disclosure(
 
 def _near_misses(edges: Ints, rows: Floats, adjacency: sp.csr_array) -> Ints:
     """Pairs as plausible as these edges, but not real: one end is swapped for a row like it."""
-    first, second = edges.T
+    fewer_first = np.argsort(np.diff(adjacency.indptr)[edges], axis=1, kind="stable")
+    first, second = np.take_along_axis(edges, fewer_first, axis=1).T
     barred = adjacency[first] + sp.eye_array(len(rows), format="csr")[first]
     return np.column_stack([first, _nearest(rows[second], rows, barred=barred.tocsc())[0]])
 

@@ -13,7 +13,7 @@ from evengraph.measure.counts import share
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """The figures of docs/measures.md. NaN marks one that this graph does not define."""
+    """The figures of docs/audit.md. NaN marks one that this graph does not define."""
 
     mixing: Ints  # edges between each pair of groups
     intra_share: float

@@ -69,7 +69,7 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     model = NodeModel(
         settings, graph.roles, graph.groups.names, labels.classes, labels.positive, reader, scorer
     )
-    rows = _batch_rows(graph, labels)
+    rows = _batch_rows(graph, labels, split, test)
     fit = NodeFit(model, chances, test if len(test) else split.held, len(test) > 0, rows)
     if settings.max_gap is None or _large_groups(graph, rows) < 2:
         return fit
@@ -117,10 +117,12 @@ def _large_groups(graph: Graph, rows: Ints) -> int:
     return int((np.bincount(codes[codes >= 0]) >= FEW).sum())
 
 
-def _batch_rows(graph: Graph, labels: Labels) -> Ints:
-    """The nodes to decide. If they are too few to bound anything, all nodes stand in for them."""
-    undecided = np.flatnonzero(~labels.known)
-    return undecided if _large_groups(graph, undecided) >= 2 else np.arange(len(graph))
+def _batch_rows(graph: Graph, labels: Labels, split: Split, test: Ints) -> Ints:
+    """The nodes to decide. If they are too few to bound anything, others join, but no test node."""
+    allowed = np.delete(np.arange(len(graph)), test)
+    undecided = allowed[~labels.known[allowed]]
+    choices = undecided, np.union1d(undecided, split.held)
+    return next((rows for rows in choices if _large_groups(graph, rows) >= 2), allowed)
 
 
 def _solve(batch: Batch, criterion: str, max_gap: float) -> Solution:

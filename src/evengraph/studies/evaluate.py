@@ -14,7 +14,7 @@ from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.graph.ids import positions
 from evengraph.graph.neighbours import linked
-from evengraph.graph.spelling import match_column
+from evengraph.graph.spelling import match_columns
 from evengraph.measure.disclosure import Disclosure, measure_disclosure
 from evengraph.measure.fidelity import Fidelity, measure_fidelity
 from evengraph.nn.runtime import pick_device
@@ -90,8 +90,10 @@ def evaluate(
     real.groups.require_two()
     rng = np.random.default_rng(seed)
     synthetic = _aligned(synthetic, real)
-    shared = [name for name in real.feature_columns if name in set(synthetic.feature_columns)]
-    absent = [name for name in real.feature_columns if name not in set(shared)]
+    filled = set(synthetic.feature_columns)
+    absent = [name for name in real.feature_columns if name not in filled]
+    real = real.without(*absent)  # the controls get no column that the synthetic graph lacks
+    shared = real.feature_columns
     encoder = Encoder.fit(real.nodes, shared)
     made, true = encoder.encode(synthetic.nodes), encoder.encode(real.nodes)
     compared = shared + [name for name in [real.roles.label] if name and name in synthetic.nodes]
@@ -109,14 +111,21 @@ def evaluate(
 
 def _aligned(synthetic: Graph, real: Graph) -> Graph:
     """The synthetic graph with the real one's column names and classes, and no other features."""
-    spelt = {match_column(synthetic.nodes.columns, name): name for name in real.nodes.columns}
-    if not {spelt.get(name) for name in synthetic.nodes} - {None, real.roles.id}:
+    spelt = dict(
+        zip(
+            match_columns(synthetic.nodes.columns, real.nodes.columns),
+            real.nodes.columns,
+            strict=True,
+        )
+    )
+    common = {name for own, name in spelt.items() if own is not None} - {real.roles.id}
+    if real.feature_columns and not common:
         raise InputError(
             f"The synthetic graph has {listing(synthetic.nodes.columns)}, and none is a column of "
             "the real graph. Give the real graph that it was made from."
         )
     nodes = synthetic.nodes.rename(columns=spelt)
-    other = tuple(name for name in nodes.columns if name not in set(real.feature_columns))
+    other = tuple(nodes.columns.difference(real.feature_columns))
     labels = None
     if real.labels is not None and real.roles.label in nodes:
         labels = real.labels.of_later(nodes[real.roles.label], real.roles.unlabelled)

@@ -1,6 +1,7 @@
 """Drawing synthetic graphs into a folder."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from evengraph.generate.generator import Generator
@@ -49,7 +50,8 @@ def write_samples(
 ) -> Samples:
     """One graph goes into `folder`, and several into `1/`, `2/`… `options` go to `sample`."""
     places = [f"{number}/" for number in range(1, samples + 1)] if samples > 1 else [""]
-    outdated = [place + name for place in ("", *places) for name in GRAPH_FILES + CARD_FILES]
+    earlier = [f"{card.parent.name}/" for card in Path(folder).glob(f"[0-9]*/{CARD_FILES[0]}")]
+    outdated = [place + name for place in ("", *earlier) for name in GRAPH_FILES + CARD_FILES]
     cards, evaluation = [], None
     with staged_folder(folder, force=force, outdates=outdated) as staged:
         for number, place in enumerate(track(places, "Drawing graphs"), start=1):

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from evengraph.decide.fitting import Solution
 from evengraph.errors import listing
 from evengraph.measure.criteria import CRITERIA, GAP_WORDS
@@ -32,6 +34,11 @@ def document(trained: Trained) -> Document:
         decisions.comparison(columns),
         *decisions.group_rates(trained.held_out),
     ]
+    if solution is not None and np.isin(trained.fit.tested, trained.fit.batch_rows).any():
+        blocks.append(
+            "The rule was fitted on these same nodes, so their gaps flatter it. For an independent "
+            "test, mark test nodes with --split."
+        )
     sections = [graph_section(trained.graph), Section("On held-out nodes", blocks)]
     if solution is not None:
         sections.append(_rule(trained))
