@@ -52,6 +52,8 @@ def test_generate_and_sample(run, loans_folder, tmp_path):
         (folder / "nodes.csv").read_text() for folder in (first, several / "1", several / "2")
     ]
     assert tables[0] == tables[1] != tables[2]
+    assert run("sample", saved, "--out", several, "--force").status == 0
+    assert [path.parent for path in several.rglob("nodes.*")] == [several]
     assert len(eg.read_graph(first, sensitive="gender", label="repaid").groups) == 2
 
 
@@ -80,7 +82,9 @@ def test_the_demo(run, tmp_path):
         ("generate GRAPH ROLES --out GRAPH --force", "holds this command's input"),
         ("generate GRAPH ROLES --out OUT --fairness 2", "between 0"),
         ("generate GRAPH ROLES --out OUT --size 3", "--size 3"),
-        ("predict GRAPH GRAPH --out OUT", "has no model.json"),
+        ("generate GRAPH ROLES --out OUT --save-model OUT", "a folder of its own"),
+        ("predict GRAPH GRAPH --out absent.csv", "has no model.json"),
+        ("predict GRAPH GRAPH --out model.json", "End its name with .csv"),
     ],
 )
 def test_bad_input_exits_2_with_one_message(run, loans_folder, tmp_path, words, message):

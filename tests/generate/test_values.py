@@ -81,6 +81,8 @@ def test_a_rare_category_is_gone(dtype):
     [
         [f"user{n}@example.org" for n in range(500)],
         np.arange(500) + 4100,
+        np.arange(500) // 2 + 4100,
+        np.where(SOME, np.arange(1000) + 50_000, 0),
         RNG.choice(9 * 10**9, 500, replace=False) + 10**9,
     ],
 )
@@ -90,8 +92,16 @@ def test_identifiers_are_left_out(column):
     assert made.isna().all()
 
 
-def test_distinct_incomes_are_not_taken_for_identifiers():
-    assert through(RNG.lognormal(11, size=200).astype(int))[0].form == "number"
+@pytest.mark.parametrize(
+    ("low", "high"), [(18, 90), (10**3, 10**5), (10**6, 10**7), (1.6e9, 1.7e9)]
+)
+def test_measurements_are_not_taken_for_identifiers(low, high):
+    assert through(RNG.integers(low, high, 300))[0].form == "number"
+
+
+def test_ranked_categories_keep_their_order():
+    column = pd.Series(pd.Categorical(["lo", "mid", "hi"] * 10, ["lo", "mid", "hi"], ordered=True))
+    assert through(column)[1].dtype == column.dtype
 
 
 @given(seed=st.integers(0, 10**6), spike=st.floats(0, 0.99), size=st.integers(30, 2000))

@@ -11,7 +11,7 @@ from evengraph.graph.non_edges import non_edges
 def test_edges_are_distinct_undirected_pairs(make):
     graph = make([(0, 1), (1, 0), (0, 1), (2, 2), (2, 1)], g=list("aab"))
     assert graph.pairs.tolist() == [[0, 1], [1, 2]]
-    assert graph.notes == (
+    assert graph.notes[1:] == (
         "Repeated edges merged (edges are undirected): 2.",
         "Self-loops dropped: 1.",
     )

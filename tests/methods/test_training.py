@@ -92,8 +92,11 @@ def test_a_blind_model_needs_no_group_and_its_rule_carries_over(large, remake):
 
 def test_an_aware_model_asks_for_the_group(loans, remake):
     bare = remake(loans, loans.nodes.drop(columns="gender"), sensitive=())
+    model = eg.train(loans, aware=True)
     with pytest.raises(eg.InputError, match="--aware, so it needs 'gender'"):
-        eg.train(loans, aware=True).predict(bare)
+        model.predict(bare)
+    with pytest.raises(eg.InputError, match="and not 'f', 'm'"):
+        model.predict(remake(loans, loans.nodes.assign(gender=loans.nodes["gender"].str[0])))
 
 
 def test_a_model_that_leans_on_neighbours_labels_holds_up_without_them(make):
@@ -148,6 +151,16 @@ def test_a_few_nodes_to_decide_still_get_a_rule(loans, remake):
     labels = loans.nodes["repaid"].fillna("no").mask(np.arange(len(loans)) < 5)
     model = eg.train(remake(loans, loans.nodes.assign(repaid=labels)), criterion="parity")
     assert selection_gap(model.predictions["decision"], loans.nodes["gender"]) <= 0.01
+
+
+@pytest.mark.parametrize("count", [3, 10])
+def test_a_gap_that_is_only_chance_costs_little_and_is_stated(loans, remake, count):
+    groups = np.random.default_rng(0).integers(count, size=len(loans))
+    model = eg.train(remake(loans, loans.nodes.assign(gender=groups)))
+    assert model.held_out.accuracy.value > model.plain.accuracy.value - 0.025
+    solution = model.fit.solution
+    assert solution.within_bound == (solution.gaps["true_positive"] <= 0.01)
+    assert solution.within_bound != ("above the bound" in " ".join(str(model).split()))
 
 
 def test_if_only_a_constant_is_fair_the_tightest_useful_bound_is_given(loans, remake):

@@ -96,6 +96,15 @@ def test_a_copy_with_jitter_is_caught(loans, halves, remake):
     assert eg.evaluate(loans, loans, brief=True).disclosure.copied_rows > 0.95
 
 
+def test_a_few_copied_rows_or_addresses_raise_the_alarm(synthetic, loans, remake):
+    real = remake(loans, loans.nodes.assign(email=loans.nodes["id"] + "@example.org"))
+    nodes = synthetic.nodes.assign(email=None)
+    assert eg.evaluate(remake(synthetic, nodes), real, brief=True).disclosure.alarms == ()
+    nodes.loc[:60, real.feature_columns] = real.nodes.loc[:60, real.feature_columns]
+    found = eg.evaluate(remake(synthetic, nodes), real, brief=True).disclosure
+    assert found.alarms == ("copied rows", "identifying values in 'email'")
+
+
 def test_the_generator_discloses_nothing_against_unseen_data(halves):
     real, seen = halves
     found = eg.evaluate(eg.FairWire().fit(seen).sample(), real, seen=seen, brief=True)

@@ -5,6 +5,7 @@ import json
 from collections.abc import Callable, Sequence
 from dataclasses import asdict, dataclass, fields, is_dataclass
 from functools import cached_property, wraps
+from itertools import permutations
 from math import isfinite
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -120,8 +121,11 @@ class ViewFlags:
         from evengraph.io.output import check_output
 
         outputs = [path for path in (self.report, file, *folders) if path]
-        if len({path.resolve() for path in outputs}) < len(outputs):
-            raise InputError("Two outputs have the same path. Give each its own.")
+        if self.report and self.report.suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"--report {self.report} is a web page. End its name with .html.")
+        places = [path.resolve() for path in (file, *folders) if path]
+        if any(first.is_relative_to(second) for first, second in permutations(places, 2)):
+            raise InputError("One output lies in the other. Give each a folder of its own.")
         for path in outputs:
             check_output(path, folder=path in folders, force=self.force, inputs=inputs)
 

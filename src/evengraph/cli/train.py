@@ -67,10 +67,11 @@ def predict(
 ) -> None:
     """Apply a saved model, and its rule, to the same graph or a new one."""
     from evengraph.io.output import staged_file
-    from evengraph.io.tables import write_table
+    from evengraph.io.tables import check_table_name, write_table
     from evengraph.methods.node_model import NodeModel
     from evengraph.studies import load, predict
 
+    check_table_name(out)
     view.check(*given.files, file=out)
     saved = load.load_as(model, NodeModel)
     graph = given.files.read_like(keys.roles(saved.roles), saved.reader.encoder.category_columns)

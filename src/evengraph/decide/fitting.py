@@ -1,5 +1,6 @@
 """Finding the prices that give the most accurate decisions within a bound."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from math import ceil
@@ -11,10 +12,12 @@ from scipy.optimize import minimize
 from evengraph.decide.rule import TEMPERATURE, Rule, tie_breaks, weights_for
 from evengraph.graph.arrays import Floats, Ints, one_hot
 from evengraph.measure.criteria import CRITERIA, Rate
-from evengraph.measure.gaps import FEW
+from evengraph.measure.gaps import FEW, noise_floor
 
 _ROUNDS = 24
 _CLOSE = 2e-4  # a gap this near the bound has no accuracy left to give
+_COST_OF_CHANCE = 0.01  # the most accuracy that is spent on a gap that is only chance
+_SHIFTS = np.linspace(-0.6, 0.6, 61)
 _MOST_PRICE = 50.0
 _LEAST_GAIN = 0.05  # of the unbounded gain over a constant; less is a constant in all but name
 
@@ -55,32 +58,60 @@ class Solution:
     rule: Rule
     gaps: dict[Rate, float]  # on the batch, among the bounded groups; expected, except for parity
     accuracy: float
+    within_bound: bool = True
 
 
 def fit_rule(batch: Batch, criterion: str, max_gap: float) -> Solution | None:
-    """The best rule found within the bound, or None if only a constant seems to meet it."""
+    """The best rule found within the bound, or None if only a constant seems to meet it.
+
+    Error rates are only estimates. Where the groups cannot be told apart well enough to bring one
+    within the bound at a small cost, a rule is accepted whose excess is no more than chance.
+    """
     dual = _Dual(batch, CRITERIA[criterion])
-    multipliers: Floats = np.zeros(dual.shape)
-    offset = np.zeros(dual.shape)
-    free, _ = dual.outcome(multipliers)
+    free, _ = dual.outcome(np.zeros(dual.shape))
     if max(free.gaps.values()) <= max_gap:
         return free
     constant = batch.worth.mean(axis=0).max()
     useful = constant + _LEAST_GAIN * (free.accuracy - constant)
-    best, aim = None, np.full(len(offset), float(max_gap))
+
+    def best_of(solutions: Iterable[Solution]) -> Solution | None:
+        within = (one for one in solutions if max(one.gaps.values()) <= max_gap)
+        best = max(within, key=lambda one: one.accuracy, default=None)
+        return best if best and best.accuracy > useful else None
+
+    tried = list(_corrections(dual, max_gap))
+    best, cheap = best_of(tried), max(tried[0].accuracy - _COST_OF_CHANCE, useful)
+    if best is None or best.accuracy < cheap:
+        chance = dual.chance_gaps(free.rule)
+        near = [
+            one
+            for one in (free, *tried)
+            if one.accuracy > cheap
+            and all(one.gaps[rate] <= max_gap + chance[rate] for rate in chance)
+        ]
+        if near:
+            return replace(min(near, key=lambda one: max(one.gaps.values())), within_bound=False)
+        # Chance falls otherwise at another common threshold.
+        shifted = (dual.shifted(one.rule, shift) for one in (free, tried[0]) for shift in _SHIFTS)
+        best = best_of([*tried, *shifted])
+    return best
+
+
+def _corrections(dual: _Dual, max_gap: float) -> Iterator[Solution]:
+    """The dual sees guessed groups and smoothed decisions, so each round aims off by its error."""
+    multipliers: Floats = np.zeros(dual.shape)
+    offset, aim, met = np.zeros(dual.shape), np.full(dual.shape[0], float(max_gap)), False
     for done in range(_ROUNDS):
         multipliers = dual.solve(multipliers, aim, offset)
         found, rates = dual.outcome(multipliers)
+        yield found
         excess = np.ptp(rates, axis=1) - max_gap
-        if excess.max() <= 0 and found.accuracy > (best.accuracy if best else useful):
-            best = found
-        if best and (done >= _ROUNDS // 3 or -_CLOSE <= excess.max() <= 0):
-            break
-        # The dual sees guessed groups and smoothed decisions, so aim off by what it misjudged.
+        met |= bool(excess.max() <= 0)
+        if met and (done >= _ROUNDS // 3 or -_CLOSE <= excess.max() <= 0):
+            return
         offset += (rates - dual.rates(multipliers)[1] - offset) * (1 if done < 2 else 0.5)
         if done >= 3:
             aim = (aim - (excess > 0) * (excess / 2 + _CLOSE)).clip(0)
-    return best
 
 
 def tightest_useful(batch: Batch, criterion: str, too_tight: float) -> float:
@@ -160,10 +191,35 @@ class _Dual:
         return centred(flat.reshape(self.shape)) * unit
 
     def outcome(self, multipliers: Floats) -> tuple[Solution, Floats]:
-        """What the rule with these multipliers really decides, and the true groups' rates."""
-        batch, prices = self.batch, self.free_rule.prices.copy()
-        prices[:, batch.bounded_groups] = self.prices(multipliers)
-        rule = replace(self.free_rule, prices=prices)
+        prices = self.free_rule.prices.copy()
+        prices[:, self.batch.bounded_groups] = self.prices(multipliers)
+        return self._measured(replace(self.free_rule, prices=prices))
+
+    def shifted(self, rule: Rule, shift: float) -> Solution:
+        """The rule with every group's threshold moved alike."""
+        prices = rule.prices.copy()
+        prices[0] += shift
+        return self._measured(replace(rule, prices=prices))[0]
+
+    def chance_gaps(self, rule: Rule) -> dict[Rate, float]:
+        """How far chance alone takes each gap. Parity is exact on the batch, so it gets nothing."""
+        gaps: dict[Rate, float] = {}
+        sizes = (self.true_weights @ self.actual).round().clip(1).astype(int)
+        for (_, rate), rates, totals in zip(
+            rule.bounded, self._measured(rule)[1], sizes, strict=True
+        ):
+            pooled = float(np.average(rates, weights=totals).clip(0, 1))
+            floor = (
+                0
+                if rate == "selection"
+                else noise_floor(pooled, totals, np.random.default_rng(0))[1]
+            )
+            gaps[rate] = max(gaps.get(rate, 0.0), floor)
+        return gaps
+
+    def _measured(self, rule: Rule) -> tuple[Solution, Floats]:
+        """What a rule really decides, and the true groups' rates."""
+        batch = self.batch
         options = rule.options(batch.worth, batch.membership, batch.ties)
         hits = (self.true_weights * (options == self.option[:, None])) @ self.actual
         rates = hits / (self.true_weights @ self.actual).clip(1e-9)

@@ -9,7 +9,7 @@ import torch
 
 from evengraph.decide.rule import Rule
 from evengraph.generate.generator import Drawn, Generator, Real
-from evengraph.generate.label_dial import completed, fit_tilt, learnable, tilted
+from evengraph.generate.label_dial import completed, fit_tilt, tilted
 from evengraph.generate.schema import Schema
 from evengraph.generate.stages import Draw, Stages
 from evengraph.generate.synthetic import Dial
@@ -45,7 +45,7 @@ class FairWire(Generator):
         nodes = real.nodes._replace(labels=completed(real.graph, rng, device))
         self._stages = Stages.fit(schema, real._replace(nodes=nodes), rng, device)
         self._tilt = None
-        if learnable(labels):
+        if schema.classes:
             trial = self._stages.draw(min(schema.size, _MOST_TRIAL_NODES), 0.0, rng, device)
             probed = _probed(schema, trial, schema.table(trial.nodes, trial.codes, rng), rng)
             self._tilt = fit_tilt(probed, real.graph, self.criterion, rng, device)
@@ -58,11 +58,12 @@ class FairWire(Generator):
         draw = self._stages.draw(size, fairness * on_links, rng, device)
         table, labels = schema.table(draw.nodes, draw.codes, rng), draw.nodes.labels
         shown = rng.random(size) < self._labelled_shares[draw.nodes.groups]
-        dial = Dial(fairness, "links" if on_links else None)
+        dial = Dial(fairness, "links" if on_links and len(draw.pairs) else None)
         if fairness and self._tilt is not None:
-            labels = tilted(_probed(schema, draw, table, rng), self._tilt, fairness, rng, device)
-            changed = int((labels != draw.nodes.labels)[shown].sum())
-            dial = Dial(fairness, "labels", self.criterion, changed)
+            new = tilted(_probed(schema, draw, table, rng), self._tilt, fairness, rng, device)
+            if new is not None:
+                changed = int((new != labels)[shown].sum())
+                labels, dial = new, Dial(fairness, "labels", self.criterion, changed)
         return Drawn(
             draw.nodes._replace(labels=np.where(shown, labels, -1)), table, draw.pairs, dial
         )

@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from evengraph.errors import InputError
 from evengraph.generate.kinds import Nodes
 from evengraph.generate.values import CROWD, Values
 from evengraph.graph.arrays import Ints
@@ -30,11 +31,11 @@ class Ids:
     def unlike(cls, ids: pd.Index) -> Self:
         if pd.api.types.is_integer_dtype(ids):
             if ids.min() == 0 and ids.max() == len(ids) - 1:
-                return cls("int64")
+                return cls(str(ids.dtype))
             digits = str(max(ids.max(), 1))
             start = (int(digits[0]) + 1) * 10 ** (len(digits) - 1)
             if start < 2**63 - 2**40:
-                return cls("int64", start)
+                return cls(str(ids.dtype), start)
         prefix = "synthetic-"
         while ids.astype("str").str.startswith(prefix).any():
             prefix += "s"
@@ -42,7 +43,9 @@ class Ids:
 
     def draw(self, size: int) -> pd.Index:
         numbers = pd.Index(np.arange(size) + self.start)
-        return numbers if self.prefix is None else self.prefix + numbers.astype("str")
+        if self.prefix is not None:
+            return self.prefix + numbers.astype("str")
+        return numbers.astype(self.dtype) if numbers[-1] <= np.iinfo(self.dtype).max else numbers
 
 
 @dataclass(frozen=True)
@@ -87,11 +90,15 @@ class Schema:
         }
         names, positive = [], None
         if labels is not None and roles.label is not None:
+            if len(kept_classes) < 2 or labels.positive not in (None, *kept_classes):
+                raise InputError(
+                    f"Label '{roles.label}' needs {CROWD} or more nodes in each of two classes, "
+                    "the positive one among them, or they could be identified. Label more nodes, "
+                    "or leave --label out and --drop the column."
+                )
             by_kind[roles.label] = values_by_kind(roles.label, classes, labels.codes)
             names = [labels.classes[code] for code in kept_classes]
-            positive = (
-                kept_classes.index(labels.positive) if labels.positive in kept_classes else None
-            )
+            positive = None if labels.positive is None else kept_classes.index(labels.positive)
         hidden = {
             "group": (groups != -1).sum() - graph.groups.known.sum(),
             "class": (classes != -1).sum() - (labels.known.sum() if labels else 0),

@@ -31,7 +31,7 @@ class Dial:
         if not self.fairness:
             return f"{setting}: labels and links follow the real graph, its bias included."
         if self.acts_on is None:
-            return f"{setting}, but it changed nothing: too few groups or classes can be compared."
+            return f"{setting}, but it changed nothing: there is too little to compare."
         if self.acts_on == "labels":
             return (
                 f"{setting}: {self.labels_changed:,} labels were altered, so that a model trained "

@@ -1,5 +1,6 @@
 """One column as a few levels, and back. Nothing kept here belongs to fewer than ten rows."""
 
+import re
 from dataclasses import dataclass, field
 from math import ceil, floor, log10
 from typing import Any, Literal, Self
@@ -7,6 +8,7 @@ from typing import Any, Literal, Self
 import numpy as np
 import pandas as pd
 from pandas.api import types
+from scipy.special import pdtr
 
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.features import kind_of, numbers_in
@@ -18,6 +20,7 @@ _MOST_RANGES = 200
 _MOST_NUMBER_LEVELS = 23  # and one for blanks
 _TIME_STEPS = (86400.0, 3600.0, 60.0, 1.0, 0.001)
 _NUMBER_STEPS = tuple(10.0**power for power in range(4, -7, -1))
+_SERIAL_NAME = re.compile(r"(?i)(^|[\W_])(id|no|nr|number|account|phone|ssn|iban)$")
 
 type Form = Literal["category", "number", "date", "day", "duration", "left out"]
 
@@ -36,6 +39,7 @@ class Values:
     counts: list[int] = field(default_factory=list)  # the rows in each cell
     level: list[int] = field(default_factory=list)  # the level of each cell
     categories: list[Value] = field(default_factory=list)
+    ranked: bool = False  # the categories have an order of their own
     low: list[float] = field(default_factory=list)
     high: list[float] = field(default_factory=list)
     step: float = 0.0  # that all numbers are multiples of; 0 if there is none
@@ -95,6 +99,8 @@ class Values:
     def typed(self, column: pd.Series) -> pd.Series:
         """The column in the real one's type, or in the form of that type that can be blank."""
         dtype = types.pandas_dtype(self.dtype)
+        if self.ranked and column.dropna().isin(self.categories).all():
+            dtype = pd.CategoricalDtype(self.categories, ordered=True)
         if isinstance(dtype, np.dtype) and dtype.kind in "iub" and column.isna().any():
             dtype = pd.array(np.zeros(1, dtype)).dtype
         if types.is_datetime64_any_dtype(dtype):
@@ -130,10 +136,14 @@ def _categories(column: pd.Series, rng: np.random.Generator) -> tuple[Ints, dict
     kept = found.commonest(_MOST_CATEGORIES, CROWD)
     if not len(kept) or found.counts[kept].sum() < found.counts.sum() / 4:
         return found.codes, None
+    ranked = isinstance(column.dtype, pd.CategoricalDtype) and bool(column.cat.ordered)
+    if ranked:
+        kept = kept[np.argsort(column.cat.codes.groupby(found.codes).min()[kept].to_numpy())]
     cells = renumbered(found.codes, kept)
     rare = (cells < 0) & (found.codes >= 0)
     cells[rare] = rng.choice(cells[cells >= 0], rare.sum())
-    return cells, {"categories": [found.values[code] for code in kept], "pooled": int(rare.sum())}
+    categories = [found.values[code] for code in kept]
+    return cells, {"categories": categories, "ranked": ranked, "pooled": int(rare.sum())}
 
 
 def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None]:
@@ -145,7 +155,9 @@ def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None
     present = ~np.isnan(numbers)
     distinct, inverse, counts = np.unique(numbers[present], return_inverse=True, return_counts=True)
     cells = np.full(len(numbers), -1)
-    if counts.sum() < CROWD or (form == "number" and _is_serial(distinct, counts)):
+    if counts.sum() < CROWD or (
+        form == "number" and _is_serial(str(column.name), distinct, counts)
+    ):
         return cells, None
     # The extremes move in to where ten rows reach; one step further if that value is itself rare.
     first = int(np.searchsorted(counts.cumsum(), CROWD))
@@ -179,14 +191,25 @@ def _numbers(column: pd.Series, form: Form) -> tuple[Ints, dict[str, Any] | None
     return cells, {"low": low, "high": high, "step": step, "pooled": pooled}
 
 
-def _is_serial(distinct: Floats, counts: Ints) -> bool:
-    """Account numbers: whole and never repeated, though crowded or all of one length."""
-    if len(distinct) < 0.98 * counts.sum() or (distinct % 1 != 0).any() or distinct[0] < 0:
+def _is_serial(name: str, distinct: Floats, counts: Ints) -> bool:
+    """Account numbers and the like: whole numbers that were handed out, and not measured."""
+    rare = counts < CROWD
+    distinct, counts = distinct[rare], counts[rare]
+    if len(distinct) < 2 * CROWD or (distinct % 1 != 0).any() or distinct[0] < 0:
         return False
-    low, high = np.quantile(distinct, [0.1, 0.9])
-    repeats_by_chance = (0.8 * len(distinct)) ** 2 / (2 * (high - low))
-    crowded = repeats_by_chance > 5 + 3 * (counts.sum() - len(distinct))
-    return bool(crowded or len(f"{distinct[0]:.0f}") == len(f"{distinct[-1]:.0f}") >= 7)
+    unique = len(distinct) >= 0.98 * counts.sum()
+    if _SERIAL_NAME.search(name) and (unique or len(distinct) >= 100):
+        return True
+    lengths = {len(f"{number:.0f}") for number in distinct[[0, -1]]}
+    unix_time = any(unit <= distinct[0] and distinct[-1] < 2 * unit for unit in (1e9, 1e12))
+    if unique and len(lengths) == 1 and min(lengths) >= 9 and not unix_time:
+        return True
+    # Measurements as crowded as these would repeat more often.
+    middle = slice(len(counts) // 10, -len(counts) // 10)
+    repeats = (counts * (counts - 1))[middle].sum() / 2
+    expected = counts[middle].sum() ** 2 / (2 * np.ptp(distinct[middle]) + 2)
+    too_even = repeats < 0.7 * expected and pdtr(repeats, expected) < 0.005
+    return bool(too_even and (unique or len(distinct) >= 100))
 
 
 def _runs(rare: Ints, rows: Floats, least: float) -> list[tuple[int, int]]:

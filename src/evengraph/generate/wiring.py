@@ -23,7 +23,7 @@ _SOLVED_ON = 2000  # nodes of a step that its weights are solved on
 _STRETCH = 0.98  # of the way from an average choice to the most extreme one
 _PROBES = 8  # neighbours asked, to estimate how many a pair shares
 # With a share s of the edges, s³ of the triangles are left. Aiming higher leaves time to miss.
-_CLOSING = 2.1
+_CLOSING = 1.5
 
 
 def wire(traits: Traits, pattern: Pattern, rng: np.random.Generator) -> Ints:

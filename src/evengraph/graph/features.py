@@ -100,16 +100,17 @@ class Coding:
     def _numbers(self, column: pd.Series) -> Floats:
         if kind_of(column) == self.kind:
             return numbers_in(column, self.kind)
-        # A text file spells a true/false column out, and gives an empty one no type.
+        # One file may spell out what another stores as numbers, and an empty column has no type.
         found = levels(column)
-        truth = {"false": 0.0, "true": 1.0}
-        odd = [value for value in found.values if key(value) not in truth]
-        if odd:
+        spelt = pd.Series([key(value) for value in found.values], dtype="str")
+        numbers = pd.to_numeric(spelt.replace({"false": "0", "true": "1"}), errors="coerce")
+        odd = spelt if self.kind == "date" else spelt[numbers.isna()]
+        if len(odd):
             raise InputError(
                 f"Column '{column.name}' held {self.kind}s in training, and here it holds "
                 f"{listing(odd, 3)}. Give it the same type."
             )
-        return np.array([*(truth[key(value)] for value in found.values), np.nan])[found.codes]
+        return np.append(numbers.to_numpy(float), np.nan)[found.codes]
 
 
 @dataclass(frozen=True)

@@ -50,6 +50,8 @@ class Graph:
         if roles.label:
             labels = Labels.of(frame[roles.label], roles.positive, roles.unlabelled)
         notes = groups.notes + (labels.notes if labels else ())
+        if roles.id is None:
+            notes += ("There is no id column, so nodes are numbered by row, from 0.",)
         if edges is None:
             adjacency = adjacency_of(np.empty((0, 2), int), len(ids))
             return cls(frame, ids, adjacency, roles, groups, labels, notes=notes)

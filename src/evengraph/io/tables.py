@@ -53,6 +53,12 @@ def read_edge_table(path: Path, names: Collection[str], ids: pd.Index) -> Table:
     return typed(table, separator, table.frame.columns)
 
 
+def check_table_name(path: Path) -> None:
+    """Refuses a name for output that promises another format, or is a saved model's file."""
+    if not path.name.lower().endswith((".csv", ".tsv", ".csv.gz", ".tsv.gz", ".parquet")):
+        raise InputError(f"{path} is written as a table. End its name with .csv, .tsv or .parquet.")
+
+
 def write_table(frame: pd.DataFrame, path: Path) -> None:
     if is_parquet(path):
         frame.to_parquet(path, index=False)

@@ -8,7 +8,11 @@ import pandas as pd
 import scipy.sparse as sp
 
 from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.features import kind_of
+from evengraph.graph.graph import Graph
+from evengraph.graph.ids import positions
 from evengraph.graph.neighbours import linked
+from evengraph.graph.spelling import codes_among, levels
 from evengraph.measure.decisions import auc
 
 _QUERIES = 2000  # rows or edges that each test looks up
@@ -28,10 +32,7 @@ class Disclosure:
     edge_membership_auc: float = nan
     unseen_rows: bool = False  # whether the outsiders in each test are real, or stand-ins
     unseen_edges: bool = False
-
-    @property
-    def alarming(self) -> bool:
-        return bool(np.fmax(self.row_membership_auc, self.edge_membership_auc) > _SAFE_AUC)
+    alarms: tuple[str, ...] = ()  # what was found beyond chance
 
 
 def measure_disclosure(
@@ -67,16 +68,42 @@ def measure_disclosure(
     first, second = _nearest(real[ends], made)[0][inverse].reshape(-1, 2).T
 
     counts = pd.Series(_hashes(seen)).value_counts()
+    copied = np.isin(_hashes(made), counts.index[counts == 1]).mean()
+    duplicate = 2 * (counts == 2).sum() / len(seen)
+    row_auc, rows_told = _membership(len(inside), -np.concatenate([inside, outside]))
+    edge_auc, edges_told = _membership(len(members), linked(made_edges, first, second))
+    alarms = {
+        "copied rows": copied > 1.5 * duplicate + 3 * np.sqrt((2 * duplicate + 1 / size) / size),
+        "rows that can be recognised": rows_told,
+        "edges that can be recognised": edges_told,
+    }
     return Disclosure(
-        copied_rows=np.isin(_hashes(made), counts.index[counts == 1]).mean(),
-        duplicate_rows=2 * (counts == 2).sum() / len(seen),
+        copied_rows=copied,
+        duplicate_rows=duplicate,
         synthetic_distance=np.median(_nearest(ours[asked], theirs)[1]),
         real_distance=np.median(_nearest(some(unseen), theirs)[1] if len(unseen) else apart),
-        row_membership_auc=_first_are_higher(len(inside), -np.concatenate([inside, outside])),
-        edge_membership_auc=_first_are_higher(len(members), linked(made_edges, first, second)),
+        row_membership_auc=row_auc,
+        edge_membership_auc=edge_auc,
         unseen_rows=len(unseen) > 0,
         unseen_edges=len(edges[1]) > 0,
+        alarms=tuple(name for name, raised in alarms.items() if raised),
     )
+
+
+def identifying_columns(synthetic: Graph, real: Graph) -> list[str]:
+    """The columns in which the synthetic graph repeats a real id, or text of one real row."""
+    found = []
+    numbered = pd.api.types.is_integer_dtype(real.ids) and real.ids.max() <= len(real)
+    if real.roles.id and not numbered and (positions(synthetic.ids, real.ids) >= 0).any():
+        found.append(real.roles.id)
+    for name in real.nodes.columns.intersection(synthetic.nodes.columns).difference(
+        [real.roles.id]
+    ):
+        if kind_of(real.nodes[name]) == "category":
+            known = levels(real.nodes[name])
+            codes = codes_among(synthetic.nodes[name], known.values)
+            found += [name] * bool((known.counts[codes[codes >= 0]] == 1).any())
+    return found
 
 
 def _near_misses(edges: Ints, rows: Floats, adjacency: sp.csr_array) -> Ints:
@@ -111,5 +138,8 @@ def _hashes(rows: Floats) -> Ints:
     return pd.util.hash_pandas_object(pd.DataFrame(rows), index=False).to_numpy()
 
 
-def _first_are_higher(count: int, scores: Floats) -> float:
-    return auc(np.arange(len(scores)) < count, scores.astype(float))
+def _membership(members: int, scores: Floats) -> tuple[float, bool]:
+    """The AUC of the first `members` scores against the rest, and whether it is beyond chance."""
+    found = auc(np.arange(len(scores)) < members, scores.astype(float))
+    error = np.sqrt((1 / max(members, 1) + 1 / max(len(scores) - members, 1)) / 12)
+    return found, bool(found > max(_SAFE_AUC, 0.5 + 3 * error))

@@ -25,6 +25,7 @@ from evengraph.methods.scorer import Scorer
 from evengraph.nn.runtime import pick_device
 
 PREDICTIONS = "predictions.csv"
+_MOST_STRANGERS = 0.1  # more nodes than this in new groups means that the names changed
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,15 @@ class NodeModel:
         if label := match_column(graph.nodes.columns, self.roles.label or ""):
             labels = labels.of_later(graph.nodes[label], self.roles.unlabelled)
         roles = replace(roles, id=graph.roles.id, label=label)
-        return replace(graph, roles=roles, groups=Groups.of(graph.nodes, roles), labels=labels)
+        groups, notes = Groups.of(graph.nodes, roles), graph.notes
+        strangers = groups.known & (groups.codes_among(self.groups) < 0)
+        if self.settings.aware and strangers.any():
+            names = listing(groups.names[code] for code in np.unique(groups.codes[strangers]))
+            problem = f"The model knows the groups {listing(self.groups)}, and not {names}"
+            if strangers.mean() > _MOST_STRANGERS:
+                raise InputError(f"{problem}. Spell them as in training, or train again.")
+            notes += (f"{problem}: {strangers.sum():,} nodes are decided without the rule.",)
+        return replace(graph, roles=roles, groups=groups, labels=labels, notes=notes)
 
     def decide(self, graph: Graph, device: torch.device) -> tuple[Floats, Ints]:
         """The chances and the decided classes on an adopted graph."""

@@ -84,7 +84,7 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     true_worth = recalibrated(worth, groups, outcomes)
     batch = Batch(graph.ids, worth, true_worth, membership, groups, labels.positive, settings.seed)
     batch = batch.among(rows)
-    solution = _solve(batch, settings.criterion, settings.max_gap)
+    solution = _solve(batch, settings, settings.max_gap)
     model = replace(model, rule=solution.rule)
     return replace(fit, model=model, membership=membership, batch=batch, solution=solution)
 
@@ -125,12 +125,14 @@ def _batch_rows(graph: Graph, labels: Labels, split: Split, test: Ints) -> Ints:
     return next((rows for rows in choices if _large_groups(graph, rows) >= 2), allowed)
 
 
-def _solve(batch: Batch, criterion: str, max_gap: float) -> Solution:
+def _solve(batch: Batch, settings: Settings, max_gap: float) -> Solution:
+    criterion = settings.criterion
     solution = fit_rule(batch, criterion, max_gap)
     if solution is None:
+        hint = " A rule that reads the group (--aware) can often do better." * (not settings.aware)
         raise InputError(
-            f"With --criterion {criterion}, only decisions no better than a constant stay within "
+            f"With --criterion {criterion}, no rule better than a constant was found within "
             f"--max-gap {max_gap:g}. The tightest useful bound is --max-gap "
-            f"{tightest_useful(batch, criterion, max_gap):g}."
+            f"{tightest_useful(batch, criterion, max_gap):g}.{hint}"
         )
     return solution

@@ -34,8 +34,8 @@ def utility_sentence(measures: DecisionMeasures) -> str:
 
 def constant_sentences(measures: DecisionMeasures) -> list[str]:
     sentence = (
-        "Every node gets the same decision. A constant predictor has no gaps and no use, so "
-        "these gaps show nothing about fairness."
+        "Every measured node gets the same decision. A constant predictor has no gaps and no use, "
+        "so these gaps show nothing about fairness."
     )
     return [sentence] if measures.constant else []
 

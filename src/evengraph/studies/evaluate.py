@@ -7,7 +7,6 @@ import numpy as np
 import torch
 
 from evengraph.errors import InputError, listing
-from evengraph.generate.label_dial import learnable
 from evengraph.graph.arrays import Ints, Mask
 from evengraph.graph.edges import adjacency_of
 from evengraph.graph.features import Encoder
@@ -15,8 +14,9 @@ from evengraph.graph.graph import Graph
 from evengraph.graph.ids import positions
 from evengraph.graph.neighbours import linked
 from evengraph.graph.spelling import match_columns
-from evengraph.measure.disclosure import Disclosure, measure_disclosure
+from evengraph.measure.disclosure import Disclosure, identifying_columns, measure_disclosure
 from evengraph.measure.fidelity import Fidelity, measure_fidelity
+from evengraph.methods.guesser import learnable
 from evengraph.nn.runtime import pick_device
 from evengraph.progress import track
 from evengraph.report.document import Document
@@ -103,6 +103,9 @@ def evaluate(
     disclosure = measure_disclosure(
         made, synthetic.adjacency, true, real.adjacency, part.rows, edges, rng
     )
+    if names := identifying_columns(synthetic, real):
+        alarms = (*disclosure.alarms, f"identifying values in {listing(names)}")
+        disclosure = replace(disclosure, alarms=alarms)
     trial, test_seen = _trial(synthetic, real, part, encoder, seed, pick_device(device))
     utility = {} if trial is None else _utility(trial, synthetic, brief, rng)
     task = None if trial is None else trial.task
@@ -136,6 +139,10 @@ def _seen_part(real: Graph, seen: Graph | None) -> _Seen:
     everything = np.ones(len(real), bool)
     if seen is None:
         return _Seen(everything, everything, np.ones(real.edge_count, bool))
+    if real.roles.id is None and len(seen) != len(real):
+        raise InputError(
+            "--seen has fewer nodes, and no id column to find them by. Add one to both."
+        )
     rows = positions(seen.ids, real.ids)
     if (rows < 0).any():
         raise InputError(

@@ -60,11 +60,13 @@ def _summary(judged: Judged) -> str:
 
 
 def _disclosure_sentence(found: Disclosure) -> str:
+    verdict = f"found {' and '.join(found.alarms)}, so do not share it"
     if not isfinite(found.row_membership_auc):
-        return "Disclosure was not tested: there are no features to match nodes by."
-    verdict = "it may give real data away, so do not share it" if found.alarming else "none found"
+        verdict = verdict if found.alarms else "not tested, with no features to match nodes by"
+        return f"Disclosure: {verdict}."
     return (
-        f"Disclosure: {verdict}. Telling who was in the real data has AUC "
+        f"Disclosure: {verdict if found.alarms else 'none found'}. "
+        f"Telling who was in the real data has AUC "
         f"{number(found.row_membership_auc)} for rows and {number(found.edge_membership_auc)} for "
         f"edges, where 0.5 is chance. {percent(found.copied_rows)} of its rows equal a unique "
         f"real row, while {percent(found.duplicate_rows)} of real rows equal one other."

@@ -81,6 +81,7 @@ class Trained(Result):
         rule = solution and {
             "nodes": len(self.fit.batch_rows),
             "gaps": {GAP_NAMES[rate]: gap for rate, gap in solution.gaps.items()},
+            "within_bound": solution.within_bound,
             "changed": self.changed,
             "costs": {name: cost and asdict(cost) for name, cost in self.costs.items()},
         }

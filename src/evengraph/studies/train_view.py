@@ -83,11 +83,17 @@ def _bound_sentence(trained: Trained, solution: Solution) -> str:
         for rate, gap in solution.gaps.items()
     )
     changed = sum(group["changed"] for group in trained.changed.values())
+    bound = f"the bound of {100 * (trained.model.settings.max_gap or 0):g}"
+    standing = f"within {bound}"
+    if not solution.within_bound:
+        standing = (
+            f"above {bound}. Groups of these sizes show such a gap by chance, and the rule cannot "
+            "tell them apart well enough to remove it"
+        )
     return (
         f"On the {len(trained.fit.batch_rows):,} nodes that the rule was fitted on, {gaps} points, "
-        f"within the bound of {100 * (trained.model.settings.max_gap or 0):g}. That took changing "
-        f"{counted(changed, 'decision')}; with no rule, held-out accuracy is "
-        f"{percent(trained.plain.accuracy.value)}."
+        f"{standing}. The rule changed {counted(changed, 'decision')}; without it, held-out "
+        f"accuracy is {percent(trained.plain.accuracy.value)}."
     )
 
 
@@ -101,6 +107,6 @@ def _rule(trained: Trained) -> Section:
     for name, cost in trained.costs.items():
         name += " (chosen)" if name == trained.model.settings.criterion else ""
         figures = cost and [percent(cost.expected_accuracy), f"{cost.changed:,}"]
-        rows.append([name, *(figures or ["only a constant", ""])])
+        rows.append([name, *(figures or ["no useful rule", ""])])
     costs = Grid(["Criterion", "Expected accuracy", "Decisions changed"], rows)
     return Section("What the rule changed", [changes, "Each criterion at the same bound:", costs])
