@@ -61,6 +61,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", nargs="+", choices=TABLES)
     parser.add_argument("--graphs", nargs="+", help="only the rows of these graphs")
+    parser.add_argument("--seeds", type=int, default=5, help="for 5,000 nodes or more; else 10")
     asked = parser.parse_args()
     for columns, rows in map(TABLES.get, asked.tables):
         print("| graph | run | " + " | ".join(columns) + " |")
@@ -69,7 +70,7 @@ def main():
             if asked.graphs and base not in asked.graphs:
                 continue
             graph = tables.load(base, drop=tuple(dropped))
-            seeds = range(10 if len(graph.nodes) < 5000 else 5)
+            seeds = range(10 if len(graph.nodes) < 5000 else asked.seeds)
             means = referee.run(trial, graph, seeds, flags.split()).mean()
             figures = " | ".join(f"{means[column]:.2f}" for column in columns)
             print(f"| {name} | {trial} {flags} | {figures} |", flush=True)

@@ -22,8 +22,6 @@ _NEAR_LIST, _WALKS = 64, 16  # the pools that the first two kinds are drawn from
 _SOLVED_ON = 2000  # nodes of a step that its weights are solved on
 _STRETCH = 0.98  # of the way from an average choice to the most extreme one
 _PROBES = 8  # neighbours asked, to estimate how many a pair shares
-# With a share s of the edges, s³ of the triangles are left. Aiming higher leaves time to miss.
-_CLOSING = 1.5
 
 
 def wire(traits: Traits, pattern: Pattern, rng: np.random.Generator) -> Ints:
@@ -42,6 +40,9 @@ class _Growth:
         self.pairs = np.empty((0, 2), np.int64)
         self.adjacency = adjacency_of(self.pairs, len(self.missing))
         self.totals = np.zeros(len(pattern.likenesses) + len(pattern.closures))
+        # With a share s of the edges, s³ of the triangles are left. Aiming higher leaves time to
+        # miss, and the more triangles there are to an edge, the more time they need.
+        self.closing = 1.5 + 0.6 / (1 + pattern.closures[0] ** 2)
         views = [traits.views["beyond group"]]
         if "learnt" in pattern.likenesses:
             views = [traits.views["learnt"], np.hstack([traits.views["learnt"] / 2, *views])]
@@ -59,6 +60,8 @@ class _Growth:
             return
         shared = np.zeros(partners.shape)
         shared[free] = self._shared(np.column_stack([nodes[np.nonzero(free)[0]], partners[free]]))
+        walked = slice(_NEAR, _NEAR + _TWO_STEPS)
+        shared[:, walked] = shared[:, walked].clip(1)  # the estimate can miss the walk's own middle
         alike = np.stack(self.traits.likenesses(self.pattern.likenesses, nodes, partners))
         figures = np.vstack([alike, self.traits.closures(nodes[:, None], partners, shared)])
         odds = np.where(free, self._log_odds(nodes, partners, free, figures), -np.inf)
@@ -91,7 +94,7 @@ class _Growth:
     def _log_odds(self, nodes: Ints, partners: Ints, free: Mask, figures: Floats) -> Floats:
         """The evenest odds that bring the totals back to the pattern."""
         pattern, after, some = self.pattern, len(self.pairs) + len(nodes), slice(_SOLVED_ON)
-        closed = pattern.closures * self.goal * (after / self.goal) ** _CLOSING
+        closed = pattern.closures * self.goal * (after / self.goal) ** self.closing
         due = np.array([*(mean * after for mean in pattern.likenesses.values()), *closed])
         offered = np.where(free[some], figures[:, some], np.nan)
         usual, scale = np.nanmean(offered, axis=2).mean(axis=1), np.nanstd(offered, axis=(1, 2))
