@@ -12,14 +12,7 @@ from evengraph.progress import track
 
 _WIDTH = 192
 _BATCH = 256
-_TRAINING = Training(
-    steps=1200,
-    rate=3e-3,
-    decay=0.1,
-    check_every=40,
-    patience=3,
-    averaged=60,
-)
+_TRAINING = Training(steps=1200, rate=3e-3, decay=0.1, check_every=40, patience=3, averaged=60)
 _MOST_HELD_OUT = 2000
 _MOST_STEPS = 32
 _CELLS_AT_ONCE = 2**21

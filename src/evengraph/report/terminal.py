@@ -1,10 +1,13 @@
 """A document on the terminal."""
 
 import re
+from collections.abc import Iterator
 from io import StringIO
+from itertools import pairwise
+from textwrap import fill
 
 from rich import box
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.table import Table
 from rich.text import Text
 
@@ -18,27 +21,35 @@ def printable(text: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
 
 
-def show(document: Document, console: Console | None = None) -> None:
-    console = console or Console()
-    if not console.is_terminal or console.width > _WIDTH:
-        console.width = _WIDTH
-    console.print(Text(printable(document.title), "bold"))
-    findings = Table.grid(padding=(0, 1))
-    for finding in document.findings:
-        findings.add_row("-", Text(printable(finding)))
-    console.print()
-    console.print(findings)
-    for section in document.sections:
-        console.print()
-        console.print(Text(printable(section.title), "bold underline"))
-        for block in section.blocks:
-            console.print(_table(block) if isinstance(block, Grid) else Text(printable(block)))
+def show(document: Document) -> None:
+    console = Console()
+    console.width = min(console.width, _WIDTH) if console.is_terminal else _WIDTH
+    for part in _parts(document, console.width):
+        console.print(part)
 
 
 def as_text(document: Document) -> str:
-    buffer = StringIO()
-    show(document, Console(file=buffer, force_terminal=False, force_jupyter=False))
+    console = Console(
+        file=(buffer := StringIO()), width=_WIDTH, force_jupyter=False, color_system=None
+    )
+    for part in _parts(document, _WIDTH):
+        console.print(part)
     return "\n".join(line.rstrip() for line in buffer.getvalue().splitlines())
+
+
+def _parts(document: Document, width: int) -> Iterator[RenderableType]:
+    def paragraph(text: str) -> Text:
+        indent = "  " * text.startswith("- ")
+        return Text(fill(printable(text), width, subsequent_indent=indent, break_on_hyphens=False))
+
+    yield Text(f"{printable(document.title)}\n", "bold")
+    yield from (paragraph(f"- {finding}") for finding in document.findings)
+    for section in document.sections:
+        yield Text(f"\n{printable(section.title)}", "bold")
+        for before, block in pairwise(["", *section.blocks]):
+            if isinstance(before, Grid):
+                yield ""
+            yield _table(block) if isinstance(block, Grid) else paragraph(block)
 
 
 def _table(grid: Grid) -> Table:
