@@ -2,8 +2,8 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-# PyTorch Geometric does not run on Python 3.15 yet, so only 3.14 gets the extra.
-EXTRAS = $$($(BIN)/python -c 'import sys; print("[pyg]" if sys.version_info < (3, 15) else "")')
+# PyTorch Geometric and Ray do not run on Python 3.15 yet, so only 3.14 gets the extras.
+EXTRAS = $$($(BIN)/python -c 'import sys; print("[pyg,ray]" if sys.version_info < (3, 15) else "")')
 
 .PHONY: demo test
 
@@ -15,7 +15,7 @@ test: $(VENV)/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadscope
 
 $(VENV)/installed: pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 14) and "evengraph needs Python 3.14 or later: make PYTHON=python3.15")'
