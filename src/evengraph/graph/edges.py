@@ -1,5 +1,6 @@
 """Edge lists and the adjacency matrix."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ import scipy.sparse as sp
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Ints
+from evengraph.graph.edge_data import EdgeData
 from evengraph.graph.ids import locate
 from evengraph.graph.roles import Roles
 from evengraph.graph.spelling import match_column
@@ -46,6 +48,7 @@ def normalised_matrix(adjacency: sp.csr_array) -> sp.csr_array:
 class EdgeList(NamedTuple):
     adjacency: sp.csr_array
     columns: tuple[str, str]
+    data: EdgeData | None
     notes: tuple[str, ...]
 
 
@@ -59,9 +62,11 @@ def read_edges(table: Table, ids: pd.Index, roles: Roles) -> EdgeList:
     notes = (
         f"Repeated edges merged (edges are undirected): {repeats:,}." if repeats else "",
         f"Self-loops dropped: {loops:,}." if loops else "",
-        f"Edge columns not used: {listing(unused)}." if unused else "",
+        f"Edge columns not used as features: {listing(unused)}." if unused else "",
     )
-    return EdgeList(adjacency, (source, target), tuple(filter(None, notes)))
+    others = replace(table, frame=table.frame[unused])
+    data = EdgeData.of(others, pairs, adjacency) if unused else None
+    return EdgeList(adjacency, (source, target), data, tuple(filter(None, notes)))
 
 
 def _end_columns(table: Table, roles: Roles) -> tuple[str, str]:

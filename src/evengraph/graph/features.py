@@ -1,14 +1,17 @@
 """Columns of any type as a matrix of finite numbers, the same way for every graph."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
+import scipy.sparse as sp
 from pandas.api import types
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Floats
+from evengraph.graph.blocks import blocks
 from evengraph.graph.spelling import Value, codes_among, key, levels, match_columns
 
 type ColumnKind = Literal["number", "date", "category"]
@@ -66,13 +69,18 @@ class Coding:
             kept = kept[found.counts[kept] < len(column)]
             categories = tuple(found.values[code] for code in kept)
             return cls(name, kind, categories=categories) if categories else None
-        values = numbers_in(column, kind)
-        present = values[~np.isnan(values)]
+        return cls.of_numbers(name, kind, numbers_in(column, kind))
+
+    @classmethod
+    def of_numbers(cls, name: str, kind: ColumnKind, values: Floats) -> Self | None:
+        present = values[np.isfinite(values)] if values.dtype.kind == "f" else values
         blanks = len(present) < len(values)
-        if not len(present) or (present.min() == present.max() and not blanks):
+        varies = len(present) > 0 and float(present.min()) < float(present.max())
+        if not len(present) or not (varies or blanks):
             return None
         flag = bool(((present == 0) | (present == 1)).all())
-        spread = float(present.std()) if present.min() < present.max() else 1.0
+        present = present.astype(np.float64, copy=False)
+        spread = float(present.std()) if varies else 1.0
         return cls(name, kind, float(present.mean()), spread, flag, blanks)
 
     @property
@@ -83,14 +91,19 @@ class Coding:
 
     @property
     def width(self) -> int:
-        return len(self.names)
+        return len(self.categories) if self.kind == "category" else 1 + self.blanks
 
     def apply(self, column: pd.Series) -> Floats:
         """One row for each output column. A category that fitting never saw is all zero."""
         if self.kind == "category":
             return codes_among(column, self.categories) == np.arange(self.width)[:, None]
-        values = self._numbers(column)
-        blank = np.isnan(values)
+        return self.apply_to_numbers(self._numbers(column))
+
+    def apply_to_numbers(self, values: Floats) -> Floats:
+        if self.flag and not self.blanks and values.dtype.itemsize == 1:
+            return values[None]  # nothing to fill in or to clip, so it stays small
+        values = values.astype(np.float64, copy=False)
+        blank = ~np.isfinite(values)
         values = np.where(blank, self.mean, values)
         if not self.flag:
             values = (values - self.mean) / self.spread
@@ -121,7 +134,14 @@ class Encoder:
 
     @classmethod
     def fit(cls, nodes: pd.DataFrame, columns: list[str]) -> Self:
-        return cls(tuple(filter(None, (Coding.of(nodes[name]) for name in columns))))
+        codings = []
+        for run, block in blocks(nodes, columns):
+            if block is None:
+                codings.append(Coding.of(nodes[columns[run.start]]))
+            else:
+                named = zip(columns[run], np.ascontiguousarray(block), strict=True)
+                codings += [Coding.of_numbers(name, "number", values) for name, values in named]
+        return cls(tuple(filter(None, codings)))
 
     @property
     def columns(self) -> list[str]:
@@ -137,6 +157,25 @@ class Encoder:
         return [name for coding in self.codings for name in coding.names]
 
     def encode(self, nodes: pd.DataFrame) -> Floats:
+        matrix = np.empty((len(nodes), sum(coding.width for coding in self.codings)), np.float32)
+        start = 0
+        for rows in self._transposed(nodes):
+            matrix[:, start : start + len(rows)] = rows.T
+            start += len(rows)
+        return matrix
+
+    def encode_sparse(self, nodes: pd.DataFrame) -> sp.csr_array:
+        """The values of `encode`, without ever holding the dense matrix."""
+        parts = [sp.csr_array((0, len(nodes)), dtype=np.float32)]
+        for rows in self._transposed(nodes):
+            filled = np.flatnonzero(rows != 0)
+            places = tuple(at.astype(np.int32) for at in np.unravel_index(filled, rows.shape))
+            values = rows.ravel()[filled].astype(np.float32)
+            parts.append(sp.csr_array((values, places), shape=rows.shape))
+        return sp.vstack(parts, format="csr").T.tocsr()
+
+    def _transposed(self, nodes: pd.DataFrame) -> Iterator[Floats]:
+        """The matrix's columns as rows, a few at a time."""
         found = match_columns(nodes.columns, self.columns)
         missing = [name for name, match in zip(self.columns, found, strict=True) if match is None]
         if missing:
@@ -144,12 +183,18 @@ class Encoder:
                 f"The node table lacks {listing(missing)}, which the model reads. "
                 "Add each as a column; its cells may be empty."
             )
-        matrix = np.empty((len(self.names), len(nodes)), np.float32)
-        start = 0
-        for coding, name in zip(self.codings, found, strict=True):
-            matrix[start : start + coding.width] = coding.apply(nodes[name])
-            start += coding.width
-        return np.ascontiguousarray(matrix.T)
+        names = list(filter(None, found))
+        for run, block in blocks(nodes, names):
+            yield np.concatenate(
+                [
+                    coding.apply(nodes[name])
+                    if block is None or coding.kind != "number"
+                    else coding.apply_to_numbers(block[at])
+                    for at, (coding, name) in enumerate(
+                        zip(self.codings[run], names[run], strict=True)
+                    )
+                ]
+            )
 
     def state(self) -> list[dict[str, Any]]:
         return [asdict(coding) for coding in self.codings]

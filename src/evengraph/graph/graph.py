@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 from os import PathLike
+from pathlib import Path
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
@@ -10,7 +11,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from evengraph.errors import InputError
-from evengraph.graph.arrays import Ints
+from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.blocks import is_plain
+from evengraph.graph.edge_data import EdgeData
 from evengraph.graph.edges import adjacency_of, pairs_of, read_edges
 from evengraph.graph.groups import Groups
 from evengraph.graph.ids import node_ids
@@ -37,6 +40,13 @@ class Graph:
     edge_columns: tuple[str, str] = ("source", "target")
     notes: tuple[str, ...] = ()  # what reading merged, dropped or assumed
     table_format: TableFormat = "parquet"
+    sources: tuple[Path, ...] = ()  # the files that it was read from
+    edge_data: EdgeData | None = None
+
+    def __post_init__(self) -> None:
+        # However the edges were replaced, the old ones' columns no longer line up.
+        if self.edge_data is not None and self.edge_data.adjacency is not self.adjacency:
+            object.__setattr__(self, "edge_data", None)
 
     @classmethod
     def from_tables(cls, nodes: Table, edges: Table | None, roles: Roles) -> Self:
@@ -55,8 +65,9 @@ class Graph:
         if edges is None:
             adjacency = adjacency_of(np.empty((0, 2), int), len(ids))
             return cls(frame, ids, adjacency, roles, groups, labels, notes=notes)
-        adjacency, ends, edge_notes = read_edges(edges, ids, roles)
-        return cls(frame, ids, adjacency, roles, groups, labels, ends, notes + edge_notes)
+        adjacency, ends, data, edge_notes = read_edges(edges, ids, roles)
+        notes += edge_notes
+        return cls(frame, ids, adjacency, roles, groups, labels, ends, notes, edge_data=data)
 
     @classmethod
     def from_pandas(
@@ -124,14 +135,33 @@ class Graph:
         ends = zip(self.edge_columns, self.pairs.T, strict=True)
         return pd.DataFrame({name: self.ids[rows] for name, rows in ends})
 
+    @property
+    def edge_values(self) -> pd.DataFrame:
+        """The edge table's other columns, with a row for each of `pairs`."""
+        if self.edge_data is None:
+            return pd.DataFrame(index=pd.RangeIndex(self.edge_count))
+        return self.edge_data.values.copy(deep=False)
+
+    def edge_times(self, column: str) -> Floats:
+        """A number for each of `pairs`: dates as seconds, and for a repeated edge the earliest."""
+        if self.edge_data is None:
+            raise InputError(
+                f"The edge table has no column '{column}', only the two ends. Add a column with "
+                "each edge's date."
+            )
+        return self.edge_data.times(column)
+
     @cached_property
     def feature_columns(self) -> list[str]:
         """Every column that has no other role and is not empty."""
         taken = set(self.roles.taken())
-        return [name for name, count in self.nodes.count().items() if count and name not in taken]
+        may_be_blank = [not is_plain(dtype, "biu") for dtype in self.nodes.dtypes]
+        counts = self.nodes.loc[:, may_be_blank].count()
+        taken.update(counts.index[counts == 0])
+        return [name for name in self.nodes.columns.tolist() if name not in taken]
 
     def with_pairs(self, pairs: Ints) -> Self:
-        """The same nodes with other edges, given as (m, 2) row numbers."""
+        """The same nodes with other edges, given as (m, 2) row numbers. Edge columns go."""
         return replace(self, adjacency=adjacency_of(pairs, len(self)))
 
     def without(self, *columns: str) -> Self:

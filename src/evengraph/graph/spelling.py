@@ -35,8 +35,9 @@ def key(value: Any) -> str:
 
 def match_columns(columns: Iterable[str], names: Iterable[str]) -> list[str | None]:
     """Each name as `columns` spell it, or None."""
-    exact = dict.fromkeys(columns)
-    alike = {key(column): column for column in reversed(exact)}
+    exact, names = dict.fromkeys(columns), list(names)
+    loose = any(name not in exact for name in names)
+    alike = {key(column): column for column in reversed(exact)} if loose else {}
     return [name if name in exact else alike.get(key(name)) for name in names]
 
 

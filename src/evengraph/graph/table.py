@@ -1,18 +1,20 @@
 """A user's table together with where it came from, so that a message can point at a cell."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import pandas as pd
 
 from evengraph.errors import InputError
-from evengraph.graph.spelling import find_column, key
+from evengraph.graph.spelling import find_column, key, match_column
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
     frame: pd.DataFrame  # indexed by row number in the source
     name: str
+    # Why a column could not be typed. It stays text, and is an error only if somebody asks for it.
+    faults: dict[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, frame: pd.DataFrame, name: str) -> Self:
@@ -36,7 +38,14 @@ class Table:
         return replace(self, frame=frame.set_axis(names, axis=1))
 
     def column(self, name: str) -> str:
-        return find_column(self.frame.columns, name, self.name)
+        """The column as the table spells it."""
+        found = find_column(self.frame.columns, name, self.name)
+        if found in self.faults:
+            raise InputError(self.faults[found])
+        return found
+
+    def optional_column(self, name: str) -> str | None:
+        return self.column(name) if match_column(self.frame.columns, name) else None
 
     def error(self, position: int, problem: str) -> InputError:
         return InputError(f"{self.name}, row {self.frame.index[position]}: {problem}")

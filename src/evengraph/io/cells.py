@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import suppress
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from evengraph.errors import InputError
 from evengraph.graph.table import Table
 from evengraph.io.dates import DATE_PATTERN, parse_dates
 
@@ -38,16 +38,22 @@ def unescaped(column: pd.Series) -> pd.Series:
 
 
 def typed(table: Table, separator: str, verbatim: Collection[str] = ()) -> Table:
-    """Gives each column its type. `verbatim` ones, such as ids, are whole numbers or text."""
+    """Gives each column its type. `verbatim` ones, such as ids, are whole numbers or text.
+
+    A column that could mean two things stays text, with the reason in the table's `faults`.
+    """
     reader = _Reader(table, separator)
-    columns = {}
+    columns, faults = {}, {}
     for name, column in table.frame.items():
         values = _whole_numbers(column)
         if values is None and name not in verbatim:
-            values = reader.numbers_or_dates(column)
+            try:
+                values = reader.numbers_or_dates(column)
+            except InputError as error:
+                faults[name.removeprefix("'")] = str(error)
         columns[name] = unescaped(column) if values is None else values
     frame = pd.DataFrame(columns, index=table.frame.index)
-    return replace(table, frame=frame.rename(columns=lambda name: name.removeprefix("'")))
+    return Table(frame.rename(columns=lambda name: name.removeprefix("'")), table.name, faults)
 
 
 def _whole_numbers(column: pd.Series) -> pd.Series | None:

@@ -69,7 +69,9 @@ class GraphFiles(NamedTuple):
         graph = Graph.from_tables(nodes, edges, roles)
         notes = graph.notes if edges else (*graph.notes, "No edge list was found or given.")
         table_format: TableFormat = "parquet" if is_parquet(self.nodes) else "csv"
-        return replace(graph, notes=notes, table_format=table_format)
+        return replace(
+            graph, notes=notes, table_format=table_format, sources=tuple(filter(None, self))
+        )
 
 
 def read_graph(

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from evengraph.errors import InputError
-from evengraph.graph.spelling import key, match_column
+from evengraph.graph.spelling import key, match_columns
 from evengraph.graph.table import Table
 from evengraph.io.cells import escaped, exact_integers, typed
 from evengraph.io.text import read_cells, with_header
@@ -29,12 +29,18 @@ def read_table(path: Path, names: Collection[str], verbatim: Collection[str] = (
     cells, separator = read_cells(path, names)
     table = with_header(cells)
     _refuse_total_row(table)
-    found = (match_column(table.frame.columns, name) for name in verbatim)
-    return typed(table, separator, set(filter(None, found)))
+    table = typed(table, separator, set(filter(None, match_columns(table.frame.columns, verbatim))))
+    for fault in table.faults.values():
+        raise InputError(fault)
+    return table
 
 
 def read_edge_table(path: Path, names: Collection[str], ids: pd.Index) -> Table:
-    """An edge list. Its first row is a header only if its ends are not node ids."""
+    """An edge list. Its first row is a header only if its ends are not node ids.
+
+    The ends stay ids, and other columns are typed. One that cannot be is an error only once it is
+    asked for, with `Table.column` or `Table.optional_column`.
+    """
     _check_readable(path)
     if is_parquet(path):
         return _read_parquet(path)
@@ -50,7 +56,9 @@ def read_edge_table(path: Path, names: Collection[str], ids: pd.Index) -> Table:
         table = Table(cells.frame.set_axis(header, axis=1), cells.name)
     else:
         table = with_header(cells)
-    return typed(table, separator, table.frame.columns)
+    found = match_columns(table.frame.columns, names)
+    unnamed = () if all(found) else table.frame.columns[:2]
+    return typed(table, separator, {*filter(None, found), *unnamed})
 
 
 def check_table_name(path: Path) -> None:
