@@ -1,6 +1,7 @@
 """The views that every result has."""
 
 from abc import ABC, abstractmethod
+from dataclasses import replace
 from math import isfinite
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from evengraph.io.output import AnyPath, staged_file
 from evengraph.report.document import Document
 from evengraph.report.html import as_fragment, as_page
+from evengraph.report.provenance import Provenance
 from evengraph.report.terminal import as_text
 
 
@@ -22,6 +24,10 @@ class Result(ABC):
     def figures(self) -> dict[str, Any]:
         """The figures by name. They may hold arrays, and NaN where undefined."""
 
+    def provenance(self) -> Provenance | None:
+        """The inputs, settings and seed that the HTML ends with. Nothing else asks for them."""
+        return None
+
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON values. Rates are fractions, and an undefined figure is None."""
         return _jsonable(self.figures())
@@ -29,7 +35,7 @@ class Result(ABC):
     def save_report(self, path: AnyPath, *, force: bool = False) -> None:
         """Writes one HTML file that works offline."""
         with staged_file(path, force=force) as staged:
-            staged.write_text(as_page(self.document()), encoding="utf-8")
+            staged.write_text(as_page(self._with_provenance()), encoding="utf-8")
 
     def __str__(self) -> str:
         return as_text(self.document())
@@ -38,7 +44,13 @@ class Result(ABC):
         return str(self)
 
     def _repr_html_(self) -> str:
-        return as_fragment(self.document())
+        return as_fragment(self._with_provenance())
+
+    def _with_provenance(self) -> Document:
+        document, made = self.document(), self.provenance()
+        if made is None:
+            return document
+        return replace(document, sections=[*document.sections, made.section()])
 
 
 def _jsonable(value: Any) -> Any:

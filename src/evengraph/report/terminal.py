@@ -14,11 +14,12 @@ from rich.text import Text
 from evengraph.report.document import Document, Grid
 
 _WIDTH = 100
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
 
 
 def printable(text: str) -> str:
-    """Users' text could hold escape codes, which a terminal would obey."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda match: repr(match[0])[1:-1], text)
+    """Users' text could hold escape codes, which a terminal would obey and SVG cannot hold."""
+    return _UNPRINTABLE.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def show(document: Document) -> None:
@@ -45,8 +46,10 @@ def _parts(document: Document, width: int) -> Iterator[RenderableType]:
     yield Text(f"{printable(document.title)}\n", "bold")
     yield from (paragraph(f"- {finding}") for finding in document.findings)
     for section in document.sections:
-        yield Text(f"\n{printable(section.title)}", "bold")
-        for before, block in pairwise(["", *section.blocks]):
+        blocks = [block for block in section.blocks if isinstance(block, str | Grid)]
+        if blocks:
+            yield Text(f"\n{printable(section.title)}", "bold")
+        for before, block in pairwise(["", *blocks]):
             if isinstance(before, Grid):
                 yield ""
             yield _table(block) if isinstance(block, Grid) else paragraph(block)
