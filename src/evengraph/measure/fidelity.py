@@ -125,6 +125,14 @@ def measure_fidelity(
     return found[0], dict(zip(map(str, list(subsets)[1:]), found[1:], strict=True))
 
 
+def column_errors(synthetic: Graph, real: Graph, columns: list[str]) -> dict[str, float]:
+    """How far each column's distribution is off, over all nodes."""
+    everyone = [(np.ones(len(synthetic), bool), np.ones(len(real), bool))]
+    return {
+        name: _distances(synthetic.nodes[name], real.nodes[name], everyone)[0] for name in columns
+    }
+
+
 def _quantiles(values: Ints) -> Floats:
     return np.sort(values)[(_QUANTILES * len(values)).astype(int)]
 

@@ -18,6 +18,7 @@ from evengraph.measure.guard import Verdict, judge
 from evengraph.measure.structure import Structure, known_part, measure_structure
 from evengraph.report.document import Document
 from evengraph.report.graph import graph_figures
+from evengraph.report.provenance import Provenance
 from evengraph.report.result import Result
 from evengraph.studies import audit_view
 from evengraph.studies.predictions import Predictions
@@ -34,6 +35,7 @@ class Audit(Result):
     outcomes: DecisionMeasures | None  # the labels themselves, measured as decisions
     decisions: DecisionMeasures | None
     verdict: Verdict | None
+    made: Provenance
 
     @property
     def passed(self) -> bool:
@@ -42,6 +44,9 @@ class Audit(Result):
 
     def document(self) -> Document:
         return audit_view.document(self)
+
+    def provenance(self) -> Provenance:
+        return self.made
 
     def figures(self) -> dict[str, Any]:
         figures = graph_figures(self.graph)
@@ -123,6 +128,17 @@ def audit(
         features = encoder.encode(graph.nodes)[graph.groups.known]
         aggregation = measure_aggregation(adjacency, groups, features, structure)
     proxies, leaks = find_proxies(graph), find_leaks(graph)
+    inputs = {"Graph": graph, "Predictions": predictions}
+    made = Provenance(inputs, {"max_gap": max_gap, "criterion": criterion}, seed)
     return Audit(
-        graph, structure, encoder.names, aggregation, proxies, leaks, outcomes, decisions, verdict
+        graph,
+        structure,
+        encoder.names,
+        aggregation,
+        proxies,
+        leaks,
+        outcomes,
+        decisions,
+        verdict,
+        made,
     )

@@ -11,9 +11,11 @@ from evengraph.measure.criteria import GAP_WORDS
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.guard import Verdict
 from evengraph.report import decisions
-from evengraph.report.document import Block, Document, Grid, Section
+from evengraph.report.document import Block, Document, Grid, Later, Section
 from evengraph.report.figures import counted, number, percent, points
 from evengraph.report.graph import graph_section, leak_sentence
+from evengraph.report.terms import terms_section
+from evengraph.studies import audit_pictures
 
 if TYPE_CHECKING:
     from evengraph.studies.audit import Audit
@@ -23,14 +25,15 @@ _NOTABLE = 0.05  # of the way from mixing by chance to no mixing at all
 
 
 def document(audit: Audit) -> Document:
-    sections = [graph_section(audit.graph)]
+    glance = Section("At a glance", [Later(lambda: audit_pictures.plots(audit))])
+    sections = [glance, terms_section(), graph_section(audit.graph)]
     if audit.decisions is not None:
         sections.append(_decisions(audit, audit.decisions))
     sections += [_groups(audit), _mixing(audit)]
     if audit.aggregation is not None:
         sections += [_aggregation(audit, audit.aggregation), _columns(audit)]
     title = f"Audit by {' and '.join(audit.graph.roles.sensitive)}"
-    return Document(title, list(_findings(audit)), sections)
+    return Document(title, list(_findings(audit)), sections, audit_pictures.headline(audit))
 
 
 def _findings(audit: Audit) -> Iterator[str]:

@@ -11,6 +11,7 @@ from evengraph.io.output import AnyPath, staged_folder
 from evengraph.report.document import Document, Section
 from evengraph.report.result import Result
 from evengraph.studies.audit import audit
+from evengraph.studies.evaluate import evaluate
 from evengraph.studies.train import train
 
 
@@ -33,20 +34,35 @@ class Demo(Result):
             "A made-up network of borrowers, audited, decided and copied. These are the findings; "
             "run a command yourself for the figures behind them."
         )
-        return Document("evengraph demo", [opening], sections)
+        reports = (
+            f"For the same with pictures, open {self.folder / 'audit.html'} in a browser, or "
+            "train.html or evaluate.html beside it."
+        )
+        return Document("evengraph demo", [opening, reports], sections)
 
     def figures(self) -> dict[str, Any]:
         return {job: result.figures() for job, result in self.steps.items()}
 
 
 def demo(folder: AnyPath, *, seed: int = 0, device: str | None = None, force: bool = False) -> Demo:
-    """Writes the graph to `loans/`, a model to `model/` and a synthetic graph to `synthetic/`."""
+    """Writes the graph to `loans/`, a model to `model/` and a synthetic graph to `synthetic/`.
+
+    The reports are `audit.html`, `train.html` and `evaluate.html`.
+    """
     graph = replace(demo_graph(seed=seed), table_format="csv")
     trained = train(graph, seed=seed, device=device)
     synthetic = FairWire(seed=seed, device=device).fit(graph).sample()
+    audited = audit(graph, seed=seed)
+    reports = {
+        "audit": audited,
+        "train": trained,
+        "evaluate": evaluate(synthetic, graph, brief=True, seed=seed, device=device),
+    }
     with staged_folder(folder, force=force) as staged:
+        for job, result in reports.items():
+            result.save_report(staged / f"{job}.html")
         graph.write(staged / "loans")
         trained.save(staged / "model")
         synthetic.write(staged / "synthetic")
-    steps = {"audit": audit(graph, seed=seed), "train": trained, "generate": synthetic.card}
+    steps = {"audit": audited, "train": trained, "generate": synthetic.card}
     return Demo(Path(folder), steps)

@@ -21,6 +21,7 @@ from evengraph.nn.runtime import pick_device
 from evengraph.progress import track
 from evengraph.report.document import Document
 from evengraph.report.graph import graph_figures
+from evengraph.report.provenance import Provenance
 from evengraph.report.result import Result
 from evengraph.studies import evaluate_view
 from evengraph.studies.link_judges import MOST_TEST_EDGES, LinkTrial, with_non_edges
@@ -48,9 +49,14 @@ class Evaluation(Result):
     test_seen: bool  # whether the generator saw the data that the models are tested on
     utility: dict[str, dict[str, Judged]]  # by model, then by the graph that it learnt from
     disclosure: Disclosure
+    synthetic: Graph  # with the real graph's column names
+    made: Provenance
 
     def document(self) -> Document:
         return evaluate_view.document(self)
+
+    def provenance(self) -> Provenance:
+        return self.made
 
     def figures(self) -> dict[str, Any]:
         def judged(one: Judged) -> dict[str, Any]:
@@ -89,6 +95,8 @@ def evaluate(
     """
     real.groups.require_two()
     rng = np.random.default_rng(seed)
+    inputs = {"Real graph": real, "Part that the generator saw": seen, "Synthetic graph": synthetic}
+    provenance = Provenance(inputs, {"brief": brief or None}, seed)
     synthetic = _aligned(synthetic, real)
     filled = set(synthetic.feature_columns)
     absent = [name for name in real.feature_columns if name not in filled]
@@ -109,7 +117,9 @@ def evaluate(
     trial, test_seen = _trial(synthetic, real, part, encoder, seed, pick_device(device))
     utility = {} if trial is None else _utility(trial, synthetic, brief, rng)
     task = None if trial is None else trial.task
-    return Evaluation(real, *fidelity, absent, task, test_seen, utility, disclosure)
+    return Evaluation(
+        real, *fidelity, absent, task, test_seen, utility, disclosure, synthetic, provenance
+    )
 
 
 def _aligned(synthetic: Graph, real: Graph) -> Graph:

@@ -8,9 +8,11 @@ from evengraph.errors import listing
 from evengraph.measure.disclosure import Disclosure
 from evengraph.measure.fidelity import Fidelity, Shape
 from evengraph.report.decisions import with_interval
-from evengraph.report.document import Block, Document, Grid, Section
+from evengraph.report.document import Block, Document, Grid, Later, Section
 from evengraph.report.figures import number, percent, points
 from evengraph.report.graph import graph_section
+from evengraph.report.terms import terms_section
+from evengraph.studies.evaluate_pictures import likeness_plots, use_plots
 from evengraph.studies.node_judges import Judged
 
 if TYPE_CHECKING:
@@ -18,11 +20,35 @@ if TYPE_CHECKING:
 
 
 def document(evaluation: Evaluation) -> Document:
-    sections = [graph_section(evaluation.real), _fidelity(evaluation)]
+    sections = [
+        Section("Is it useful and fair?", [Later(lambda: use_plots(evaluation))]),
+        Section("Is it like the real graph?", [Later(lambda: likeness_plots(evaluation))]),
+        terms_section(),
+        graph_section(evaluation.real),
+        _fidelity(evaluation),
+    ]
     if evaluation.utility:
         sections.append(_utility(evaluation))
     sections.append(_disclosure(evaluation.disclosure))
-    return Document("The synthetic graph beside the real one", list(findings(evaluation)), sections)
+    title = "The synthetic graph beside the real one"
+    return Document(title, list(findings(evaluation)), sections, _headline(evaluation))
+
+
+def _headline(evaluation: Evaluation) -> str:
+    found = evaluation.disclosure
+    if found.alarms:
+        return f"Do not share this graph: the tests found {' and '.join(found.alarms)}."
+    safety = "The tests found no sign that real records were copied."
+    if not isfinite(found.row_membership_auc):
+        safety = "Whether real records were copied could not be tested."
+    if not evaluation.utility:
+        return safety
+    judged = next(iter(evaluation.utility.values()))
+    made, true = (percent(judged[name].measures.accuracy.value) for name in ("synthetic", "real"))
+    return (
+        f"{safety} A model trained on this graph is right {made} of the time on real data, against "
+        f"{true} if trained on the real graph."
+    )
 
 
 def findings(evaluation: Evaluation) -> Iterator[str]:

@@ -23,6 +23,7 @@ from evengraph.nn.runtime import pick_device
 from evengraph.progress import track
 from evengraph.report.document import Document
 from evengraph.report.graph import graph_figures
+from evengraph.report.provenance import Provenance
 from evengraph.report.result import Result
 from evengraph.studies import train_view
 
@@ -75,6 +76,10 @@ class Trained(Result):
 
     def document(self) -> Document:
         return train_view.document(self)
+
+    def provenance(self) -> Provenance:
+        settings = self.model.settings
+        return Provenance({"Graph": self.graph}, asdict(settings), settings.seed)
 
     def figures(self) -> dict[str, Any]:
         solution = self.fit.solution

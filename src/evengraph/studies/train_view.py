@@ -8,12 +8,14 @@ import numpy as np
 from evengraph.decide.fitting import Solution
 from evengraph.errors import listing
 from evengraph.measure.criteria import CRITERIA, GAP_WORDS
+from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.gaps import FEW
 from evengraph.methods.node_model import NodeModel
-from evengraph.report import decisions
-from evengraph.report.document import Document, Grid, Section
+from evengraph.report import decisions, pictures
+from evengraph.report.document import Document, Grid, Later, Plot, Section
 from evengraph.report.figures import counted, percent, points
 from evengraph.report.graph import graph_section, leak_sentence
+from evengraph.report.terms import terms_section
 
 if TYPE_CHECKING:
     from evengraph.studies.train import Trained
@@ -39,11 +41,47 @@ def document(trained: Trained) -> Document:
             "The rule was fitted on these same nodes, so their gaps flatter it. For an independent "
             "test, mark test nodes with --split."
         )
-    sections = [graph_section(trained.graph), Section("On held-out nodes", blocks)]
+    sections = [
+        Section("At a glance", [Later(lambda: _plots(trained, columns))]),
+        terms_section(),
+        graph_section(trained.graph),
+        Section("On held-out nodes", blocks),
+    ]
     if solution is not None:
         sections.append(_rule(trained))
     title = f"Decisions on {model.roles.label}, by method {model.settings.method}"
-    return Document(title, list(_findings(trained)), sections)
+    return Document(title, list(_findings(trained)), sections, _headline(trained))
+
+
+def _headline(trained: Trained) -> str:
+    held_out, plain, solution = trained.held_out, trained.plain, trained.fit.solution
+    if trained.leaks:
+        column = trained.leaks[0].column
+        return f"Do not trust these figures yet: column '{column}' seems to give the outcome away."
+    if held_out.constant:
+        return decisions.headline(held_out)
+    accuracy = f"The model is right {percent(held_out.accuracy.value)} of the time."
+    rate = max(
+        CRITERIA[trained.model.settings.criterion], key=lambda rate: held_out.gap(rate).value
+    )
+    if solution is None or not held_out.gap(rate).defined:
+        return f"{accuracy} {decisions.headline(held_out)}"
+    missed = "" if solution.within_bound else " The rule could not reach the bound."
+    return (
+        f"The model is right {percent(held_out.accuracy.value)} of the time, with the groups "
+        f"{points(held_out.gap(rate).value)} points apart ({GAP_WORDS[rate]}). Without the "
+        f"fairness rule: {percent(plain.accuracy.value)}, and {points(plain.gap(rate).value)} "
+        f"points apart.{missed}"
+    )
+
+
+def _plots(trained: Trained, columns: dict[str, DecisionMeasures]) -> list[Plot]:
+    settings, fit = trained.model.settings, trained.fit
+    rates = dict.fromkeys([*CRITERIA[settings.criterion], *CRITERIA["both"]])
+    plots: list[Plot] = [plot for rate in rates for plot in pictures.rates(columns, rate)]
+    if fit.solution is not None and fit.batch is not None and settings.max_gap is not None:
+        plots.append(pictures.rule_frontier(fit.batch, settings.criterion, settings.max_gap))
+    return plots + pictures.drawing(trained.graph)
 
 
 def blindness_sentence(model: NodeModel) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.ticker import NullFormatter
+from matplotlib.ticker import MaxNLocator, NullFormatter
 from matplotlib.transforms import Bbox
 
 from evengraph.graph.arrays import Floats
@@ -23,6 +23,7 @@ from evengraph.report.plots.style import (
     short,
 )
 
+_LEAST_RANGE = 0.02  # of utility, so that a trifling cost does not look like a cliff
 _SIDES = ((1, 0), (-1, 0), (0, 1), (0, -1), (1, 1), (1, -1), (-1, 1), (-1, -1))
 _DISTANCES = (9, 20, 34, 50)  # points from a mark to its label; all but the first get a thread
 
@@ -52,8 +53,8 @@ def draw_lines(plot: Lines) -> Figure:
             axis.set_minor_formatter(NullFormatter())
         if axis.get_converter() is None:  # dates label themselves
             axis.set_major_formatter("{x:z,.10g}")
-    if not plot.log_x and axes.xaxis.get_converter() is None:
-        axes.locator_params("x", nbins=5)
+            if not log:
+                axis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     if plot.shares:
         as_percent(axes.yaxis)
     if len(entries) > 1:
@@ -89,6 +90,9 @@ def draw_frontier(plot: Frontier) -> Figure:
     for name, point in plot.controls.items():
         add(name, [point], color=GREY, marker="x", markeredgewidth=2)
     axes.margins(0.1, 0.15)
+    low, high = axes.get_ylim()
+    spare = max(_LEAST_RANGE - (high - low), 0) / 2
+    axes.set_ylim(low - spare, high + spare)
     if plot.bound is not None:
         axes.axvline(plot.bound, color=INK, linestyle=":", linewidth=1.2)
         where = axes.get_xaxis_transform()

@@ -55,7 +55,7 @@ def draw_drawing(plot: Drawing) -> Figure:
     axes.set_axis_off()
     network = nx.empty_graph(len(plot.groups))
     network.add_edges_from(plot.pairs.tolist())
-    layout = nx.spring_layout(network, iterations=80, seed=0)
+    layout = nx.spring_layout(network, iterations=150, seed=0, method="energy")
     places = np.array([layout[node] for node in network]).reshape(-1, 2)
     # One path, broken by NaN, is far smaller in SVG than a path for each edge.
     ends = np.concatenate([places[plot.pairs], np.full((len(plot.pairs), 1, 2), np.nan)], axis=1)
@@ -66,7 +66,7 @@ def draw_drawing(plot: Drawing) -> Figure:
     for at, code in enumerate(marked.tolist()):
         if sizes[code]:
             own, points = look(at), places[plot.groups == code].T
-            fill = to_rgba(own.colour, 0.25 if at % 2 else 1)
+            fill = "none" if at % 2 else own.colour
             (mark,) = axes.plot(*points, own.marker, color=own.colour, mfc=fill, markersize=5.5)
             entries.append((mark, plot.names[code]))
     if (rest := ~np.isin(plot.groups, marked)).any():

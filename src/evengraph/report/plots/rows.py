@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 
 from evengraph.graph.arrays import Floats, Ints
@@ -59,7 +58,7 @@ def draw_bars(plot: Bars) -> Figure:
             row,
             0.68 / len(places),
             left=np.where(row < 0, before.clip(max=0).sum(axis=0), before.clip(0).sum(axis=0)),
-            facecolor=to_rgba(own.colour, 0.2 if own.hatch else 0.85),
+            facecolor="none" if own.hatch else own.colour,
             edgecolor=own.colour,
             hatch=own.hatch,
             linewidth=0.8,

@@ -24,6 +24,7 @@ SETTINGS: dict[str, Any] = {
     "axes.labelcolor": INK,
     "axes.spines.right": False,
     "axes.spines.top": False,
+    "date.converter": "concise",
     "figure.constrained_layout.use": True,
     "grid.alpha": 0.25,
     "grid.color": GREY,
