@@ -24,6 +24,7 @@ Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="Fixes ever
 Device = Annotated[
     str | None, Option(metavar="NAME", help="cpu or cuda.  [default: a GPU if there is one]")
 ]
+GRAPH_HELP = "A folder with nodes.* and edges.*, a GraphML or xlsx file, or a data set's name."
 CRITERION_HELP = (
     "opportunity (equal true-positive rates), parity (equal selection rates), both, or odds "
     "(equal true- and false-positive rates)."
@@ -78,7 +79,7 @@ class RoleFlags(KeyFlags):
 class FileFlags:
     """Where a graph is."""
 
-    graph: Annotated[Path | None, Argument(help="A folder with nodes.* and edges.*.")] = None
+    graph: Annotated[Path | None, Argument(help=GRAPH_HELP)] = None
     nodes: Annotated[Path | None, Option(metavar="FILE", help="The node table.")] = None
     edges: Annotated[Path | None, Option(metavar="FILE", help="The edge list.")] = None
 

@@ -16,12 +16,12 @@ from evengraph.graph.blocks import is_plain
 from evengraph.graph.edge_data import EdgeData
 from evengraph.graph.edges import adjacency_of, pairs_of, read_edges
 from evengraph.graph.groups import Groups
-from evengraph.graph.ids import node_ids
+from evengraph.graph.ids import likely_id, node_ids
 from evengraph.graph.labels import Labels
 from evengraph.graph.roles import RoleOptions, Roles
 from evengraph.graph.table import Table
 
-type TableFormat = Literal["csv", "parquet"]
+type TableFormat = Literal["csv", "parquet", "xlsx"]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,7 +65,12 @@ class Graph:
         if edges is None:
             adjacency = adjacency_of(np.empty((0, 2), int), len(ids))
             return cls(frame, ids, adjacency, roles, groups, labels, notes=notes)
-        adjacency, ends, data, edge_notes = read_edges(edges, ids, roles)
+        try:
+            adjacency, ends, data, edge_notes = read_edges(edges, ids, roles)
+        except InputError as error:
+            if roles.id is None and (likely := likely_id(nodes, edges)):
+                raise InputError(f"{error} Try --id '{likely}'.") from error
+            raise
         notes += edge_notes
         return cls(frame, ids, adjacency, roles, groups, labels, ends, notes, edge_data=data)
 

@@ -9,6 +9,7 @@ from evengraph.graph.arrays import Ints
 from evengraph.graph.table import Table
 
 _EXACT_FLOATS = 2**53
+_ROUNDED = r"\d[.,]\d+[eE]\+(1[5-9]|[2-9]\d)"  # a long id, after a spreadsheet made it a number
 
 
 def node_ids(table: Table, column: str | None) -> pd.Index:
@@ -16,6 +17,13 @@ def node_ids(table: Table, column: str | None) -> pd.Index:
     if column is None:
         return pd.RangeIndex(len(table.frame))
     ids = _exact(table, column)
+    if not pd.api.types.is_integer_dtype(ids) and (rounded := ids.str.fullmatch(_ROUNDED)).any():
+        at = int(rounded.argmax())
+        raise table.error(
+            at,
+            f"id '{ids[at]}' was stored as a number, which has lost digits. Export the ids again, "
+            "into cells that are formatted as text.",
+        )
     repeated = ids.duplicated()
     if repeated.any():
         second = int(repeated.argmax())
@@ -39,6 +47,15 @@ def locate(table: Table, column: str, ids: pd.Index) -> Ints:
         )
         raise table.error(at, f"'{asked[at]}' in column '{column}' is not a node's id. {hint}")
     return found
+
+
+def likely_id(nodes: Table, edges: Table) -> str | None:
+    """A column of the node table that could be the ids that the edges use."""
+    asked = pd.Index(edges.frame.iloc[:100, :2].stack().astype("str"))
+    for name, column in nodes.frame.select_dtypes(["str", "integer"]).items():
+        if column.is_unique and asked.isin(column.astype("str")).all():
+            return str(name)
+    return None
 
 
 def positions(asked: pd.Index, ids: pd.Index) -> Ints:

@@ -61,6 +61,28 @@ class Roles:
             target=options.get("target"),
         )
 
+    def over(self, usual: Roles) -> Roles:
+        """These roles, and where they are silent the `usual` ones. Dropped columns add up."""
+        named = {key(name) for name in self.taken()}
+
+        def free(*names: str | None) -> tuple[str, ...]:
+            return tuple(name for name in names if name and key(name) not in named)
+
+        sensitive = self.sensitive or free(*usual.sensitive)
+        label = self.label or next(iter(free(usual.label)), None)
+        values = usual if label and usual.label and key(label) == key(usual.label) else Roles()
+        cut = {key(name) for name in sensitive} - {key(name) for name in self.bins}
+        return replace(
+            self,
+            sensitive=sensitive,
+            label=label,
+            positive=values.positive if self.positive is None else self.positive,
+            unlabelled=values.unlabelled if self.unlabelled is None else self.unlabelled,
+            id=self.id or next(iter(free(usual.id)), None),
+            bins={name: cuts for name, cuts in usual.bins.items() if key(name) in cut} | self.bins,
+            drop=self.drop + free(*usual.drop),
+        )
+
     def id_column(self, table: Table) -> str | None:
         return table.column(self.id) if self.id else match_column(table.frame.columns, "id")
 

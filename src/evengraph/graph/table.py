@@ -1,12 +1,13 @@
 """A user's table together with where it came from, so that a message can point at a cell."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Self
 
 import pandas as pd
 
 from evengraph.errors import InputError
-from evengraph.graph.spelling import find_column, key, match_column
+from evengraph.graph.spelling import find_column, key, match_column, match_columns
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +23,7 @@ class Table:
         named = [level for level in frame.index.names if level and level not in frame.columns]
         frame = frame.reset_index(named) if named else frame
         frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1)).rename(columns=str)
+        frame.attrs = {}  # pandas would copy them at every step
         return cls(frame, name).checked()
 
     def checked(self) -> Self:
@@ -46,6 +48,14 @@ class Table:
 
     def optional_column(self, name: str) -> str | None:
         return self.column(name) if match_column(self.frame.columns, name) else None
+
+    def without_faults(self, excused: Iterable[str] = ()) -> Self:
+        """For a table whose columns are all used, but the `excused`."""
+        skipped = match_columns(self.faults, excused)
+        for name, fault in self.faults.items():
+            if name not in skipped:
+                raise InputError(fault)
+        return replace(self, faults={})
 
     def error(self, position: int, problem: str) -> InputError:
         return InputError(f"{self.name}, row {self.frame.index[position]}: {problem}")

@@ -1,77 +1,119 @@
-"""A graph in files: a folder with `nodes.*` and `edges.*`, or two files."""
+"""A graph in files: a folder of tables, two files, a workbook, GraphML or a published data set."""
 
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import NamedTuple, Self, Unpack
+from typing import Self, Unpack
 
 from evengraph.errors import InputError, listing
 from evengraph.graph.graph import Graph, TableFormat
 from evengraph.graph.ids import node_ids
 from evengraph.graph.roles import RoleOptions, Roles
 from evengraph.graph.table import Table
+from evengraph.io.datasets.cache import cached_paths, dataset_tables
+from evengraph.io.datasets.catalogue import DATASETS, Dataset
+from evengraph.io.finding import GRAPH_FILES as GRAPH_FILES
+from evengraph.io.finding import table_in
+from evengraph.io.graphml import is_graphml, read_graphml
 from evengraph.io.output import AnyPath, staged_folder
-from evengraph.io.tables import (
-    TABLE_SUFFIXES,
-    is_parquet,
-    read_edge_table,
-    read_table,
-    write_table,
-)
-
-# A folder may hold only one of each, so a new graph outdates them all.
-GRAPH_FILES = tuple(stem + suffix for stem in ("nodes", "edges") for suffix in TABLE_SUFFIXES)
+from evengraph.io.tables import is_parquet, read_edge_table, read_table, write_table
+from evengraph.io.xlsx import has_sheet, is_workbook, misfit
+from evengraph.progress import say
 
 
-class GraphFiles(NamedTuple):
-    nodes: Path
+@dataclass(frozen=True)
+class GraphFiles:
+    nodes: Path | Dataset  # GraphML and data sets bring edges too, unless `edges` replaces them
     edges: Path | None
+    notes: tuple[str, ...] = ()
 
     @classmethod
-    def find(cls, folder: AnyPath | None, nodes: AnyPath | None, edges: AnyPath | None) -> Self:
-        """The files in a folder; `nodes` and `edges` stand in for the folder's own."""
-        if folder is not None and not Path(folder).is_dir():
-            raise InputError(
-                f"{folder} is not a folder. Give a folder with nodes.csv and edges.csv (or "
-                ".parquet), or name the files with --nodes and --edges."
-            )
-        if folder is not None:
-            nodes = nodes or _table_in(Path(folder), "nodes")
-            edges = edges or _table_in(Path(folder), "edges")
+    def find(cls, graph: AnyPath | None, nodes: AnyPath | None, edges: AnyPath | None) -> Self:
+        """The files of a folder, a file or a data set; `nodes` and `edges` stand in for its own."""
+        place, nodes, edges = (None if one is None else Path(one) for one in (graph, nodes, edges))
+        guessed = []
+        if place is not None and place.is_dir():
+            own = {"nodes": nodes, "edges": edges}
+            own = {stem: table_in(place, stem) for stem, given in own.items() if given is None}
+            guessed = [path.name for path in own.values() if path and not _is_usual(path)]
+            nodes, edges = own.get("nodes", nodes), own.get("edges", edges)
+        elif place is not None and place.is_file():
+            nodes = nodes or place
+        elif place is not None:
+            dataset = DATASETS.get(str(place).lower())
+            if dataset is None:
+                raise InputError(
+                    f"{place} is not a folder, a file or a published data set "
+                    f"({', '.join(DATASETS)}). Check the path."
+                )
+            if nodes is not None:
+                raise InputError(f"--nodes replaces the data set '{place}'. Give one or the other.")
+            return cls(dataset, edges, dataset.notes)
         if nodes is None:
-            where = "No graph was given" if folder is None else f"{folder} has no node table"
+            where = "No graph was given" if place is None else f"{place} has no node table"
             raise InputError(
-                f"{where}. Give a folder with nodes.csv or nodes.parquet, or use --nodes FILE."
+                f"{where}. Give a folder with nodes.csv, nodes.xlsx or nodes.parquet, or use "
+                "--nodes FILE."
             )
-        return cls(Path(nodes), Path(edges) if edges else None)
+        if edges is None and is_workbook(nodes) and nodes.is_file() and has_sheet(nodes, "edges"):
+            edges = nodes
+        return cls(nodes, edges, (f"Read from {listing(guessed)}.",) if guessed else ())
+
+    def __iter__(self) -> Iterator[Path]:
+        """Each file once."""
+        own = cached_paths(self.nodes) if isinstance(self.nodes, Dataset) else [self.nodes]
+        return iter(dict.fromkeys(filter(None, [*own, self.edges])))
+
+    @property
+    def roles(self) -> Roles:
+        """The roles that a published data set brings."""
+        return self.nodes.roles if isinstance(self.nodes, Dataset) else Roles()
 
     def read(self, roles: Roles) -> Graph:
-        return self._with_edges(self._nodes(roles), roles)
+        return self.read_as(roles.over(self.roles))
+
+    def read_as(self, roles: Roles) -> Graph:
+        """With exactly these roles, whatever a data set brings."""
+        return self._graph(*self._tables(roles), roles)
 
     def read_like(self, roles: Roles, text_columns: Iterable[str]) -> Graph:
         """A graph that follows an earlier one, though it may lack the groups and the label.
 
         Columns that were text there stay text, even if this table's cells all look like numbers.
         """
-        nodes = self._nodes(roles, text_columns)
-        return self._with_edges(nodes, roles.present_in(nodes.frame.columns))
+        nodes, edges = self._tables(roles, text_columns)
+        return self._graph(nodes, edges, roles.present_in(nodes.frame.columns))
 
-    def _nodes(self, roles: Roles, verbatim: Iterable[str] = ()) -> Table:
+    def _tables(self, roles: Roles, verbatim: Iterable[str] = ()) -> tuple[Table, Table | None]:
+        if isinstance(self.nodes, Dataset):
+            return dataset_tables(self.nodes)
         id_name = roles.id or "id"
+        verbatim = [id_name, *roles.drop, *verbatim]
+        if is_graphml(self.nodes):
+            nodes, edges = read_graphml(self.nodes, id_name)
+            return nodes.without_faults(verbatim), edges
         names = [*roles.sensitive, *filter(None, [roles.label]), id_name]
-        return read_table(self.nodes, names, verbatim=[id_name, *roles.drop, *verbatim])
+        return read_table(self.nodes, names, verbatim, sheet="nodes"), None
 
-    def _with_edges(self, nodes: Table, roles: Roles) -> Graph:
-        edges = None
+    def _graph(self, nodes: Table, edges: Table | None, roles: Roles) -> Graph:
         if self.edges is not None:
             ends = (roles.source or "source", roles.target or "target")
-            edges = read_edge_table(self.edges, ends, node_ids(nodes, roles.id_column(nodes)))
+            ids = node_ids(nodes, roles.id_column(nodes))
+            edges = read_edge_table(self.edges, ends, ids, sheet="edges")
         graph = Graph.from_tables(nodes, edges, roles)
         notes = graph.notes if edges else (*graph.notes, "No edge list was found or given.")
-        table_format: TableFormat = "parquet" if is_parquet(self.nodes) else "csv"
         return replace(
-            graph, notes=notes, table_format=table_format, sources=tuple(filter(None, self))
+            graph, notes=self.notes + notes, table_format=self._format(), sources=tuple(self)
         )
+
+    def _format(self) -> TableFormat:
+        if isinstance(self.nodes, Dataset) or is_graphml(self.nodes) or is_parquet(self.nodes):
+            return "parquet"
+        return "xlsx" if is_workbook(self.nodes) else "csv"
+
+
+def _is_usual(path: Path) -> bool:
+    return path.name.lower() in GRAPH_FILES
 
 
 def read_graph(
@@ -83,7 +125,8 @@ def read_graph(
 ) -> Graph:
     """Reads a folder with `nodes.*` and `edges.*`, or the files `nodes` and `edges`.
 
-    The keywords are the command's flags: `sensitive`, `label`, `positive`, `unlabelled`, `id`,
+    `folder` may also be a GraphML file, a workbook, a node table, or the name of a published data
+    set. The keywords are the command's flags: `sensitive`, `label`, `positive`, `unlabelled`, `id`,
     `bins` (as in `{"age": [25, 60]}`), `drop`, `source` and `target`.
     """
     return GraphFiles.find(folder, nodes, edges).read(Roles.of(**roles))
@@ -96,16 +139,9 @@ def write_graph(graph: Graph, folder: AnyPath, *, force: bool = False) -> None:
 
 def write_graph_tables(graph: Graph, folder: Path) -> None:
     """Writes straight into `folder`, which the caller has staged."""
-    write_table(graph.nodes, folder / f"nodes.{graph.table_format}")
-    write_table(graph.edges, folder / f"edges.{graph.table_format}")
-
-
-def _table_in(folder: Path, stem: str) -> Path | None:
-    found = sorted(path for path in folder.iterdir() if path.name.lower().startswith(f"{stem}."))
-    # A file of another kind is kept if it is the only one, for the reader to refuse by name.
-    found = [path for path in found if path.name.lower() in GRAPH_FILES] or found[:1]
-    if len(found) > 1:
-        raise InputError(
-            f"{folder} has {listing(path.name for path in found)}. Pick one with --{stem} FILE."
-        )
-    return found[0] if found else None
+    for stem, table in (("nodes", graph.nodes), ("edges", graph.edges.join(graph.edge_values))):
+        suffix = graph.table_format
+        if suffix == "xlsx" and (reason := misfit(table)):
+            say(f"{stem}.xlsx would have {reason}, so the table goes to {stem}.csv.")
+            suffix = "csv"
+        write_table(table, folder / f"{stem}.{suffix}")

@@ -1,9 +1,7 @@
 """Delimited text as a grid of cells: where the table starts, and what each row holds."""
 
 import csv
-import gzip
 import re
-import zlib
 from collections.abc import Collection
 from pathlib import Path
 
@@ -17,9 +15,11 @@ from charset_normalizer import from_bytes
 from evengraph.errors import InputError
 from evengraph.graph.spelling import key
 from evengraph.graph.table import Table
+from evengraph.io.limits import MOST_TEXT_BYTES, check_shape, read_bytes
 
 _SEPARATORS = "\t;|, "  # where a header has several, the rarer in names comes first
-_HEAD_LINES = 50  # how far down a header may stand
+_SNIFFED = 2000  # characters; the sniffer is slow on long lines
+HEAD_LINES = 50  # how far down a header may stand
 
 
 def read_cells(path: Path, names: Collection[str], *, comments: bool = False) -> tuple[Table, str]:
@@ -30,8 +30,12 @@ def read_cells(path: Path, names: Collection[str], *, comments: bool = False) ->
     text = re.sub(r"\r\n?", "\n", _decode(path))
     if comments:
         text = re.sub(r"(?m)^#.*", "", text)
-    lines = text.split("\n", _HEAD_LINES)
-    start = _first_row(lines[:_HEAD_LINES], {key(name) for name in names})
+    lines = text.split("\n", HEAD_LINES)
+    head = lines[:HEAD_LINES]
+    try:
+        start = _first_row(head, {key(name) for name in names})
+    except csv.Error as error:
+        raise InputError(f"{path} is not a table ({error}). Save it as CSV.") from error
     if start is None:
         raise InputError(f"{path} is empty. It needs a header and rows.")
     separator = _separator(lines[start])
@@ -39,6 +43,7 @@ def read_cells(path: Path, names: Collection[str], *, comments: bool = False) ->
     if separator == " ":
         body = re.sub(r"(?m)^ +| +$| (?= )", "", body)
     width = len(_split(lines[start], separator))
+    check_shape(path, body.count("\n"), width)
     return Table(_parse(path, body, separator, width, start), str(path)), separator
 
 
@@ -48,13 +53,14 @@ def with_header(cells: Table) -> Table:
     return Table(cells.frame.iloc[1:].set_axis(names, axis=1), cells.name).checked()
 
 
+def header_likeness(cells: list[str], names: set[str]) -> tuple[bool, bool]:
+    """Whether a row has one of `names`, and whether it is fuller than a title."""
+    full = sum(bool(cell.strip()) for cell in cells) > max(1, len(cells) // 3)
+    return not names.isdisjoint(map(key, set(cells))), full
+
+
 def _decode(path: Path) -> str:
-    data = path.read_bytes()
-    if path.suffix.lower() == ".gz":
-        try:
-            data = gzip.decompress(data)
-        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise InputError(f"{path} is not a whole gzip file. Compress it again.") from error
+    data = read_bytes(path, MOST_TEXT_BYTES)
     text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
     if text is None or "\0" in str(text):
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252. Save it as CSV.")
@@ -62,6 +68,7 @@ def _decode(path: Path) -> str:
 
 
 def _separator(line: str) -> str:
+    line = line[:_SNIFFED]
     sniffer = csv.Sniffer()
     sniffer.preferred = list(_SEPARATORS)
     try:
@@ -88,8 +95,7 @@ def _first_row(lines: list[str], names: set[str]) -> int | None:
         aligned = len(cells) == len(_split(lines[below], separator))
         # A title's words look like space-separated names, unless the next line disagrees.
         plausible = separator != " " or (aligned and _separator(lines[below]) == " ")
-        named = any(key(cell) in names for cell in cells)
-        full = sum(bool(cell.strip()) for cell in cells) > max(1, len(cells) // 3)
+        named, full = header_likeness(cells, names)
         return named and plausible, full and plausible, named
 
     below = dict(zip(filled, filled[1:] + filled[-1:], strict=True))
