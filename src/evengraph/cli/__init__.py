@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, demo, evaluate, generate, train
+from evengraph.cli import audit, datasets, demo, evaluate, generate, train
 from evengraph.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,7 @@ for command in (
     generate.generate,
     generate.sample,
     evaluate.evaluate,
+    datasets.datasets,
     demo.demo,
 ):
     app.command()(command)
