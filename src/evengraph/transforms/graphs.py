@@ -13,14 +13,14 @@ from evengraph.transforms import fairaug, fairdrop, filters, tables
 
 type Transform = Callable[[Graph, np.random.Generator], Graph]
 
-_RANGES = {
+RANGES = {
     "keep_nodes": (0.01, 1),  # above 0, so that a group with no edge to another is never lost
     "keep_edges": (0, 1),
     "kappa": (-1, 1),
     "mask": (0, 1),
     "delta": (0, 0.5),
     "budget": (0, inf),
-    "order": (1, 50),
+    "degree": (1, 50),
     "passed": (0, 1),
 }
 
@@ -28,8 +28,8 @@ _RANGES = {
 @dataclass(frozen=True, kw_only=True)
 class _Checked:
     def __post_init__(self) -> None:
-        for name in (one.name for one in fields(self) if one.name in _RANGES):
-            value, (low, high) = getattr(self, name), _RANGES[name]
+        for name in (one.name for one in fields(self) if one.name in RANGES):
+            value, (low, high) = getattr(self, name), RANGES[name]
             if not low <= value <= high:
                 allowed = f"{low} or more" if high == inf else f"from {low} to {high}"
                 raise InputError(f"Setting '{name}' must be {allowed}, not {value:g}.")
@@ -116,7 +116,7 @@ class FairFilter(_Checked):
 
     design: filters.Design = "direct"
     budget: float = filters.BUDGET
-    order: int = filters.ORDER
+    degree: int = filters.ORDER
     passed: float = filters.PASSED
     aggregation: filters.Aggregation = "symmetric"
 
@@ -131,7 +131,7 @@ class FairFilter(_Checked):
             rng,
             self.design,
             budget=self.budget,
-            order=self.order,
+            order=self.degree,
             passed=self.passed,
             aggregation=self.aggregation,
         )
