@@ -14,11 +14,13 @@ from evengraph.cli.flags import (
     ViewFlags,
     with_shared_flags,
 )
+from evengraph.cli.worker_flags import WorkerFlags
 
 if TYPE_CHECKING:
     from evengraph.generate.generator import Generator
     from evengraph.graph.graph import Graph
     from evengraph.studies.generate import Samples
+    from evengraph.studies.workers import Workers
 
 
 @dataclass(kw_only=True)
@@ -37,7 +39,14 @@ class DrawFlags:
     seed: Seed = 0
     device: Device = None
 
-    def write(self, generator: Generator, real: Graph | None, *, force: bool) -> Samples:
+    def write(
+        self,
+        generator: Generator,
+        real: Graph | None,
+        *,
+        force: bool,
+        workers: Workers | None = None,
+    ) -> Samples:
         from evengraph.studies.generate import write_samples
 
         return write_samples(
@@ -46,6 +55,7 @@ class DrawFlags:
             self.samples,
             real=real,
             force=force,
+            workers=workers,
             fairness=self.fairness,
             size=self.size,
             seed=self.seed,
@@ -100,6 +110,7 @@ def sample(
     *,
     model: Annotated[Path, Argument(help="A folder that `generate --save-model` wrote.")],
     draw: DrawFlags,
+    spread: WorkerFlags,
     view: ViewFlags,
 ) -> None:
     """Draw from a saved generator, without the real data."""
@@ -108,6 +119,7 @@ def sample(
     from evengraph.studies.load import load_as
 
     view.check(model / MANIFEST, folders=[draw.out])
+    workers = spread.on(draw.device)
     generator = load_as(model, Generator)  # type: ignore[type-abstract]
     generator.device = draw.device
-    view.show(draw.write(generator, None, force=view.force), draw.out)
+    view.show(draw.write(generator, None, force=view.force, workers=workers), draw.out)

@@ -1,20 +1,21 @@
 """Drawing synthetic graphs into a folder."""
 
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from evengraph.generate.generator import Generator
-from evengraph.generate.synthetic import CARD_FILES, Card
+from evengraph.generate.synthetic import CARD_FILES, Card, SyntheticGraph
 from evengraph.graph.graph import Graph
 from evengraph.io.folders import GRAPH_FILES
 from evengraph.io.output import AnyPath, staged_folder
-from evengraph.progress import track
 from evengraph.report.document import Document, Section
 from evengraph.report.graph import graph_section
 from evengraph.report.result import Result
 from evengraph.studies import evaluate_view
 from evengraph.studies.evaluate import Evaluation, evaluate
+from evengraph.studies.workers import Workers
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -46,20 +47,26 @@ def write_samples(
     *,
     real: Graph | None = None,
     force: bool = False,
+    workers: Workers | None = None,
     **options: Any,
 ) -> Samples:
     """One graph goes into `folder`, and several into `1/`, `2/`… `options` go to `sample`."""
     places = [f"{number}/" for number in range(1, samples + 1)] if samples > 1 else [""]
     earlier = [f"{card.parent.name}/" for card in Path(folder).glob(f"[0-9]*/{CARD_FILES[0]}")]
     outdated = [place + name for place in ("", *earlier) for name in GRAPH_FILES + CARD_FILES]
-    cards, evaluation = [], None
+    cards, evaluation = {}, None
+    draw, numbers = partial(_drawn, generator, options), range(1, samples + 1)
     with staged_folder(folder, force=force, outdates=outdated) as staged:
-        for number, place in enumerate(track(places, "Drawing graphs"), start=1):
-            graph = generator.sample(number=number, **options)
+        for number, graph in (workers or Workers()).run(draw, numbers, "Drawing graphs"):
+            place = places[number - 1]
             (staged / place).mkdir(exist_ok=True)
             graph.write_into(staged / place)
-            cards.append(graph.card)
+            cards[number] = graph.card
             if real is not None and number == 1:
                 seed, device = generator.seed, generator.device
                 evaluation = evaluate(graph, real, brief=True, seed=seed, device=device)
-    return Samples(cards, evaluation)
+    return Samples([cards[number] for number in numbers], evaluation)
+
+
+def _drawn(generator: Generator, options: dict[str, Any], number: int) -> SyntheticGraph:
+    return generator.sample(number=number, **options)
