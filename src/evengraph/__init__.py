@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from evengraph.decide.stream import FairStream as FairStream
     from evengraph.errors import InputError as InputError
     from evengraph.generate.fairwire import FairWire as FairWire
     from evengraph.graph.demo import demo_graph as demo_graph
@@ -12,10 +13,12 @@ if TYPE_CHECKING:
     from evengraph.studies.audit import audit as audit
     from evengraph.studies.evaluate import evaluate as evaluate
     from evengraph.studies.load import load as load
+    from evengraph.studies.partition import partition as partition
     from evengraph.studies.train import train as train
 
 # Each name is imported on first use, so that `--help` loads no pandas and `audit` no torch.
 _HOMES = {
+    "FairStream": "decide.stream",
     "FairWire": "generate.fairwire",
     "Graph": "graph.graph",
     "InputError": "errors",
@@ -23,6 +26,7 @@ _HOMES = {
     "demo_graph": "graph.demo",
     "evaluate": "studies.evaluate",
     "load": "studies.load",
+    "partition": "studies.partition",
     "read_graph": "io.folders",
     "train": "studies.train",
 }

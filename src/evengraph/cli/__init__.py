@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, datasets, demo, evaluate, generate, train
+from evengraph.cli import audit, datasets, demo, evaluate, generate, partition, stream, train
 from evengraph.errors import InputError
 
 app = typer.Typer(
@@ -22,6 +22,8 @@ for command in (
     generate.generate,
     generate.sample,
     evaluate.evaluate,
+    stream.stream,
+    partition.partition,
     datasets.datasets,
     demo.demo,
 ):
