@@ -21,30 +21,43 @@ class Aggregation:
         self.matrix = _as_tensor(matrix, device)
         self.transposed = self.matrix if symmetric else _as_tensor(matrix.T, device)
 
+    @property
+    def shape(self) -> torch.Size:
+        return self.matrix.shape
+
     def __call__(self, vectors: Tensor) -> Tensor:
-        return _Product.apply(vectors, self)
+        return fixed_product(self.matrix, self.transposed, vectors)
+
+    __matmul__ = __call__
+
+
+def fixed_product(matrix: Tensor, transposed: Tensor, vectors: Tensor) -> Tensor:
+    """`matrix @ vectors`, with a gradient for the vectors only."""
+    return _Product.apply(vectors, matrix, transposed)
 
 
 class _Product(torch.autograd.Function):
     @staticmethod
-    def forward(ctx: Any, vectors: Tensor, aggregation: Aggregation) -> Tensor:
-        ctx.transposed = aggregation.transposed
-        return aggregation.matrix @ vectors.contiguous()
+    def forward(ctx: Any, vectors: Tensor, matrix: Tensor, transposed: Tensor) -> Tensor:
+        ctx.transposed = transposed
+        return matrix @ vectors.contiguous()
 
     @staticmethod
-    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None]:
-        return ctx.transposed @ gradients[0].contiguous(), None
+    def backward(ctx: Any, *gradients: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.transposed @ gradients[0].contiguous(), None, None
+
+
+def csr(starts: Tensor, columns: Tensor, values: Tensor, shape: tuple[int, int]) -> Tensor:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
+        return torch.sparse_csr_tensor(starts, columns, values, shape, check_invariants=False)
 
 
 def _as_tensor(matrix: sp.sparray, device: torch.device | str) -> Tensor:
     rows = matrix.tocsr()
-    with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Sparse CSR tensor support is in beta")
-        return torch.sparse_csr_tensor(
-            torch.tensor(rows.indptr),
-            torch.tensor(rows.indices),
-            torch.tensor(rows.data, dtype=torch.float32),
-            rows.shape,
-            device=device,
-            check_invariants=False,
-        )
+    return csr(
+        torch.tensor(rows.indptr, device=device),
+        torch.tensor(rows.indices, device=device),
+        torch.tensor(rows.data, dtype=torch.float32, device=device),
+        rows.shape,
+    )
