@@ -22,6 +22,11 @@ _MOST_PRICE = 50.0
 _LEAST_GAIN = 0.05  # of the unbounded gain over a constant; less is a constant in all but name
 
 
+def large_groups(groups: Ints) -> Ints:
+    """The groups with enough of these nodes for their rates to mean something."""
+    return np.flatnonzero(np.bincount(groups[groups >= 0]) >= FEW)
+
+
 @dataclass(frozen=True, eq=False)
 class Batch:
     """The nodes that a rule is fitted on."""
@@ -36,9 +41,7 @@ class Batch:
 
     @cached_property
     def bounded_groups(self) -> Ints:
-        """The groups with enough nodes here for their rates to mean something."""
-        sizes = np.bincount(self.groups[self.groups >= 0], minlength=self.membership.shape[1])
-        return np.flatnonzero(sizes >= FEW)
+        return large_groups(self.groups)
 
     @cached_property
     def ties(self) -> Floats:

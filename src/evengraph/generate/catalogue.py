@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from math import isfinite
 from typing import Any
 
 from evengraph.errors import InputError, suggestion
@@ -11,10 +10,12 @@ from evengraph.generate.fairwire import FairWire
 from evengraph.generate.generator import Generator
 from evengraph.generate.walks import BalancedWalks
 from evengraph.io.store import State
+from evengraph.methods.settings import read_settings
 
 GENERATORS: dict[str, type[Generator]] = {
     one.method: one for one in (FairWire, GraphMaker, DenseFairWire, Adversarial, BalancedWalks)
 }
+_OWN_FLAGS = ("seed", "device", "criterion", "fairness")
 
 
 def generator_named(
@@ -30,25 +31,9 @@ def generator_named(
         raise InputError(f"Method '{kind.method}' takes no --{name}. Use --method fairwire.")
     if fairness is not None and "fairness" in defaults:
         options["fairness"] = fairness
-    tunable = [name for name in defaults if name not in ("seed", "device", "criterion", "fairness")]
-    for name, text in settings.items():
-        if name not in tunable:
-            hint = suggestion(name, tunable) if tunable else "It has none."
-            raise InputError(f"Method '{kind.method}' has no setting '{name}'. {hint}")
-        options[name] = _positive(name, text, int if isinstance(defaults[name], int) else float)
-    return kind(**options)
+    tunable = [one for one in fields(kind) if one.name not in _OWN_FLAGS]
+    return kind(**options | read_settings(kind.method, tunable, settings))
 
 
 def generator_from_state(state: State) -> Generator:
     return GENERATORS[state["method"]].from_state(state)
-
-
-def _positive(name: str, text: str, number: type[int | float]) -> float:
-    try:
-        if isfinite(value := number(text)) and value > 0:
-            return value
-    except ValueError:
-        pass
-    raise InputError(
-        f"--set {name} needs a {'whole ' * (number is int)}number above 0, not '{text}'."
-    )

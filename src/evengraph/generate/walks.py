@@ -6,7 +6,6 @@ from typing import ClassVar
 import numpy as np
 import scipy.sparse as sp
 import torch
-from torch import Tensor, nn
 
 from evengraph.errors import InputError
 from evengraph.generate.columns import ColumnDenoiser, fit_columns, sample_columns
@@ -18,11 +17,11 @@ from evengraph.generate.schema import Schema
 from evengraph.generate.synthetic import Dial
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.neighbours import random_neighbours
-from evengraph.nn import Training, fit
+from evengraph.nn.skip_gram import skip_gram
 
 _WALKS_PER_NODE, _LENGTH = 20, 10
 _STRANGERS = 100  # uniform candidates for each node
-_SIZE, _NEGATIVES, _STEPS = 64, 5, 300
+_SIZE, _STEPS = 64, 300
 _NODES_AT_ONCE = 10_000
 
 
@@ -54,7 +53,7 @@ class BalancedWalks(Generator):
         self._real, self._context = real, Kinds.fit(real.nodes).context(real.nodes)
         self._denoiser = ColumnDenoiser(Layout(schema.features), self._context.shape[1]).to(device)
         fit_columns(self._denoiser, real.codes, self._context)
-        self._vectors = _skip_gram(real.graph.adjacency, real.nodes.groups, rng, device)
+        self._vectors = _walk_vectors(real.graph.adjacency, real.nodes.groups, rng, device)
 
     def _draw(
         self, size: int, fairness: float | None, rng: np.random.Generator, device: torch.device
@@ -82,27 +81,18 @@ class BalancedWalks(Generator):
         return np.column_stack([own[chosen], other[chosen]])
 
 
-def _skip_gram(
+def _walk_vectors(
     adjacency: sp.csr_array, groups: Ints, rng: np.random.Generator, device: torch.device
 ) -> Floats:
-    """Each node's own vector, then each node's vector as a neighbour. The window is one step."""
+    """As `skip_gram` gives them, from walks whose first group is uniform."""
     size = adjacency.shape[0]
     start_odds = (groups >= 0) / np.bincount(groups + 1)[groups + 1] + 1e-12
-    vectors = nn.Embedding(2 * size, _SIZE, device=device)
-    nn.init.normal_(vectors.weight, std=0.1)
-    walks = max(_WALKS_PER_NODE * size // _STEPS, 1)
+    count = max(_WALKS_PER_NODE * size // _STEPS, 1)
 
-    def loss() -> Tensor:
-        steps = [rng.choice(size, walks, p=start_odds / start_odds.sum())]
+    def walks() -> Ints:
+        steps = [rng.choice(size, count, p=start_odds / start_odds.sum())]
         for _ in range(_LENGTH - 1):
             steps.append(random_neighbours(adjacency, steps[-1], rng))
-        walked = torch.tensor(np.array(steps), device=device)
-        centre = torch.cat([walked[:-1], walked[1:]]).flatten()
-        context = torch.cat([walked[1:], walked[:-1]]).reshape(-1, 1)
-        noise = torch.randint(size, (len(centre), _NEGATIVES), device=device)
-        logits = (vectors(centre)[:, None] * vectors(size + torch.hstack([context, noise]))).sum(2)
-        truth = (torch.arange(1 + _NEGATIVES, device=device) == 0).float().expand_as(logits)
-        return nn.functional.binary_cross_entropy_with_logits(logits, truth)
+        return np.column_stack(steps)
 
-    fit(vectors, loss, None, Training(steps=_STEPS, rate=0.02), "Learning from walks")
-    return vectors.weight.detach().cpu().numpy()
+    return skip_gram(size, walks, window=1, width=_SIZE, steps=_STEPS, device=device)

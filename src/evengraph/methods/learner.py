@@ -9,7 +9,7 @@ import numpy as np
 import torch
 from scipy.special import log_softmax
 
-from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.splits import Split
 from evengraph.methods.inputs import Inputs
 
@@ -30,6 +30,8 @@ class Problem:
     device: torch.device
     penalties: Sequence[Penalty] = ()
     neighbour_labels: bool = True  # whether the neighbours' classes are known when predicting
+    positive: int | None = None  # the positive class, if there is one
+    blended: bool = True  # else there is one learner, whose chances are taken as they are
 
     @cached_property
     def prior(self) -> Floats:
@@ -77,18 +79,30 @@ class Stages:
     logits: list[Floats] = field(default_factory=list)
     losses: list[Floats] = field(default_factory=list)  # of each held-out node
     models: list[Callable[[], Fitted]] = field(default_factory=list)
+    choose: Callable[[Mask], int | None] | None = None  # a learner's own choice of stage
 
     @classmethod
     def of(cls, problem: Problem) -> Self:
         return cls(problem.codes[problem.split.held])
 
-    def add(self, by_fold: Sequence[Floats], model: Callable[[], Fitted]) -> float:
-        """Records a stage, and returns its mean loss."""
+    def add(
+        self, by_fold: Sequence[Floats], model: Callable[[], Fitted], penalty: float = 0.0
+    ) -> float:
+        """Records a stage, and returns its mean loss. `penalty` is added to every node's."""
         logits = log_softmax(np.concatenate(by_fold), axis=1).astype(np.float32)
         self.logits.append(logits)
-        self.losses.append(-logits[np.arange(len(logits)), self.truth])
+        self.losses.append(penalty - logits[np.arange(len(logits)), self.truth])
         self.models.append(model)
         return float(self.losses[-1].mean())
+
+    def best(self, judges: Mask) -> int:
+        """The stage that the held-out nodes `judges` prefer."""
+        chosen = self.choose(judges) if self.choose else None
+        return (
+            int(np.argmin([loss[judges].sum() for loss in self.losses]))
+            if chosen is None
+            else chosen
+        )
 
     def stalled(self, patience: int) -> bool:
         """Whether the last stages gained nothing worth their time."""

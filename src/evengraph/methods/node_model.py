@@ -1,8 +1,8 @@
 """A fitted model for node decisions."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -38,6 +38,7 @@ class Settings:
     aware: bool
     split: str | None
     seed: int
+    method_settings: dict[str, Any] = field(default_factory=dict)  # those that the user gave
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -67,8 +68,9 @@ class NodeModel:
         table = Table(graph.nodes, "The node table")
         roles = replace(self.roles, id=None).present_in(graph.nodes.columns).found_in(table)
         if self.settings.aware and not roles.sensitive:
+            how = "--aware" if self.reader.groups else f"--method {self.settings.method}"
             raise InputError(
-                f"This model was trained with --aware, so it needs {listing(self.roles.sensitive)} "
+                f"This model was trained with {how}, so it needs {listing(self.roles.sensitive)} "
                 "in the node table. Add the column, or train a blind model."
             )
         labels = Labels(self.classes, np.full(len(graph), -1), self.positive)

@@ -12,11 +12,12 @@ from evengraph.methods.blend import Blend
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Fitted, Problem, Stages
 from evengraph.methods.linear import FittedLinear
+from evengraph.methods.named_nodes import FittedNamed
 from evengraph.methods.network import FittedNetwork
 from evengraph.methods.trees import FittedTrees
 
 _KINDS: dict[str, type[Fitted]] = {
-    fitted.kind: fitted for fitted in (FittedLinear, FittedNetwork, FittedTrees)
+    fitted.kind: fitted for fitted in (FittedLinear, FittedNamed, FittedNetwork, FittedTrees)
 }
 _UNUSUAL = 0.02  # the chance, in training, of as few labelled neighbours as a node has
 
@@ -31,7 +32,9 @@ class Scorer:
 
     def chances(self, inputs: Inputs, codes: Ints, device: torch.device) -> Floats:
         """Each node's chance of each class. `codes` are the labels that neighbours may see."""
-        table = inputs.with_labels(np.arange(len(codes)), codes, self.prior)
+        table = inputs.matrix
+        if any(part.reads_labels for part in self.parts):
+            table = inputs.with_labels(np.arange(len(codes)), codes, self.prior)
         logits = [log_softmax(part.logits(inputs, table, device), axis=1) for part in self.parts]
         evidence = np.stack(logits) - np.log(self.prior)
         # Learners that lean on neighbours' labels go astray where far fewer are known than in
@@ -63,10 +66,10 @@ def choose_scorer(paths: list[Stages], problem: Problem) -> Scorer:
     truth, prior = paths[0].truth, problem.prior
     stages, evidence = _best_stages(paths, np.ones(len(truth), bool), prior)
     parts = tuple(path.models[stage]() for path, stage in zip(paths, stages, strict=True))
-    blend = backup = Blend.fit(evidence, truth, prior, np.ones(len(parts), bool))
+    blend = backup = _blend(problem, evidence, truth, np.ones(len(parts), bool))
     unaided = np.array([not part.reads_labels for part in parts])
     if unaided.any():
-        backup = Blend.fit(evidence, truth, prior, unaided)
+        backup = _blend(problem, evidence, truth, unaided)
     train, held = problem.split.folds[0]
     labelled, degrees = problem.inputs.labelled_neighbours(problem.seen_in(train))
     return Scorer(parts, prior, blend, backup, labelled[held].sum() / max(degrees[held].sum(), 1))
@@ -78,12 +81,18 @@ def held_out_chances(paths: list[Stages], problem: Problem) -> Floats:
     chances = np.empty((len(truth), len(prior)))
     for part in problem.split.held_parts():
         _, evidence = _best_stages(paths, ~part, prior)
-        blend = Blend.fit(evidence[:, ~part], truth[~part], prior, np.ones(len(paths), bool))
+        blend = _blend(problem, evidence[:, ~part], truth[~part], np.ones(len(paths), bool))
         chances[part] = blend.chances(evidence[:, part])
     return chances
 
 
+def _blend(problem: Problem, evidence: Floats, truth: Ints, usable: Mask) -> Blend:
+    if problem.blended:
+        return Blend.fit(evidence, truth, problem.prior, usable)
+    return Blend(np.ones(1), np.log(problem.prior))
+
+
 def _best_stages(paths: list[Stages], judges: Mask, prior: Floats) -> tuple[list[int], Floats]:
-    stages = [int(np.argmin([loss[judges].sum() for loss in path.losses])) for path in paths]
+    stages = [path.best(judges) for path in paths]
     logits = np.stack([path.logits[stage] for path, stage in zip(paths, stages, strict=True)])
     return stages, logits - np.log(prior)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from evengraph.decide.fitting import Batch, Solution, fit_rule, tightest_useful
+from evengraph.decide.fitting import Batch, Solution, fit_rule, large_groups, tightest_useful
 from evengraph.decide.recalibrate import recalibrated
 from evengraph.decide.rule import Rule, likeliest, worth_of
 from evengraph.errors import InputError
@@ -13,7 +13,6 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.graph import Graph
 from evengraph.graph.labels import Labels
 from evengraph.graph.splits import TEST, Split, parts_in
-from evengraph.measure.gaps import FEW
 from evengraph.methods.guesser import fit_guesser
 from evengraph.methods.inputs import Reader
 from evengraph.methods.learner import Problem
@@ -44,22 +43,38 @@ class NodeFit:
 
 
 def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.device) -> NodeFit:
+    recipe.require("node")
     graph.groups.require_two()
     if graph.labels is None:
         raise InputError("Training needs an outcome to learn. Name its column with --label.")
     rng = np.random.default_rng(settings.seed)
     labels = replace(graph.labels, codes=visible_labels(graph, settings.split))
     split, test = _split(graph, labels, settings.split, rng)
+    split = Split(split.folds[:1]) if recipe.alone else split
     graph = replace(graph, labels=labels)
 
     taught = graph
     for transform in recipe.transforms:
         taught = transform(taught, rng)
-    reader, inputs = Reader.fit(taught, aware=settings.aware)
+    if len(taught) != len(graph):
+        raise InputError(
+            "A recipe's transform must keep every node. To train on samples of the nodes, use "
+            "the method 'sample-nodes' or 'fairaug'."
+        )
+    guessing = settings.max_gap is not None and not (settings.aware or recipe.needs_groups)
+    reader, inputs = Reader.fit(
+        taught,
+        aware=settings.aware,
+        needs_groups=recipe.needs_groups,
+        views_only=recipe.alone and not guessing,
+    )
+    settings = replace(settings, aware=settings.aware or recipe.needs_groups)
     problem = Problem(
         inputs, labels.codes, len(labels.classes), graph.groups.codes, split, settings.seed, device
     )
-    problem = replace(problem, penalties=recipe.penalties)
+    problem = replace(
+        problem, penalties=recipe.penalties, positive=labels.positive, blended=not recipe.alone
+    )
     paths = [learner.fit(problem) for learner in recipe.learners]
     scorer = choose_scorer(paths, problem)
     inputs = reader.read(graph) if recipe.transforms else inputs
@@ -71,9 +86,9 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     )
     rows = _batch_rows(graph, labels, split, test)
     fit = NodeFit(model, chances, test if len(test) else split.held, len(test) > 0, rows)
-    if settings.max_gap is None or _large_groups(graph, rows) < 2:
+    if settings.max_gap is None or len(large_groups(graph.groups.codes[rows])) < 2:
         return fit
-    if not settings.aware:
+    if guessing:
         model = replace(
             model, guesser=fit_guesser(inputs, graph.groups.codes, len(graph.groups), rng, device)
         )
@@ -112,17 +127,13 @@ def _split(
     return split, np.array(test, int)
 
 
-def _large_groups(graph: Graph, rows: Ints) -> int:
-    codes = graph.groups.codes[rows]
-    return int((np.bincount(codes[codes >= 0]) >= FEW).sum())
-
-
 def _batch_rows(graph: Graph, labels: Labels, split: Split, test: Ints) -> Ints:
     """The nodes to decide. If they are too few to bound anything, others join, but no test node."""
     allowed = np.delete(np.arange(len(graph)), test)
     undecided = allowed[~labels.known[allowed]]
     choices = undecided, np.union1d(undecided, split.held)
-    return next((rows for rows in choices if _large_groups(graph, rows) >= 2), allowed)
+    enough = (rows for rows in choices if len(large_groups(graph.groups.codes[rows])) >= 2)
+    return next(enough, allowed)
 
 
 def _solve(batch: Batch, settings: Settings, max_gap: float) -> Solution:

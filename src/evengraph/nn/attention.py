@@ -28,8 +28,12 @@ class _Attention(nn.Module):
         # The map commutes with the weighted sum, which gets the narrower side.
         narrow = x if is_dense(x) and weight.shape[1] < weight.shape[0] else None
         vectors = edges.before(x @ weight.T if narrow is None else narrow)
-        as_source, as_target = (self.scoring if narrow is None else self.scoring @ weight) @ vectors.T
-        scores = as_source.index_select(0, entries.columns) + as_target.index_select(0, entries.rows)
+        as_source, as_target = (
+            self.scoring if narrow is None else self.scoring @ weight
+        ) @ vectors.T
+        scores = as_source.index_select(0, entries.columns) + as_target.index_select(
+            0, entries.rows
+        )
         weights = _softmax(nn.functional.leaky_relu(scores, 0.2), sets, totals)
         sums = entries.product(weights, vectors)
         return (sums if narrow is None else sums @ weight.T) + self.bias, weights

@@ -25,7 +25,9 @@ class Entries:
         """The product with constant values. A symmetric matrix also serves the backward pass."""
         matrix = self.matrix(values)
         order, index = self._transposition
-        symmetric = all(map(torch.equal, (*index, values[order]), (*self._index, values)))
+        symmetric = all(
+            map(torch.equal, (*index, values[order]), (*self._index, values), strict=True)
+        )
         return partial(fixed_product, matrix, matrix if symmetric else self.transposed(values))
 
     def product(self, values: Tensor, vectors: Tensor) -> Tensor:

@@ -99,7 +99,9 @@ class GraphNorm(FairNorm):
 @contextmanager
 def recording_statistics(model: nn.Module) -> Iterator[None]:
     """A pass inside the block sets the running statistics of the model's norms to its own."""
-    norms = [(one, one.momentum, one.training) for one in model.modules() if isinstance(one, FairNorm)]
+    norms = [
+        (one, one.momentum, one.training) for one in model.modules() if isinstance(one, FairNorm)
+    ]
     for norm, *_ in norms:
         norm.momentum, norm.training = 1.0, True
     try:

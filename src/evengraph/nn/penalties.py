@@ -4,6 +4,11 @@ import torch
 from torch import Tensor, nn
 
 
+def distinct_chances(logits: Tensor) -> Tensor:
+    """Each class's chance. Of two classes only the second's, as the first says the same."""
+    return logits.softmax(dim=1)[:, int(logits.shape[1] == 2) :]
+
+
 def covariance_loss(scores: Tensor, groups: Tensor) -> Tensor:
     """Σ_k |Cov(being in group k, score)|, summed over the columns of `scores` if it has several.
 
@@ -17,7 +22,9 @@ def covariance_loss(scores: Tensor, groups: Tensor) -> Tensor:
     return sums.index_add(0, groups, scores - scores.mean(dim=0)).abs().sum() / max(len(scores), 1)
 
 
-def individual_loss(outputs: Tensor, edge_index: Tensor, similarity: Tensor | None = None) -> Tensor:
+def individual_loss(
+    outputs: Tensor, edge_index: Tensor, similarity: Tensor | None = None
+) -> Tensor:
     """The mean squared distance between the outputs of similar nodes, weighted by `similarity`."""
     outputs = outputs[:, None] if outputs.ndim == 1 else outputs
     first, second = (outputs.index_select(0, ends) for ends in edge_index)

@@ -1,5 +1,6 @@
 """Node decisions within a fairness bound, and what the bound cost."""
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -106,6 +107,7 @@ def train(
     graph: Graph,
     *,
     method: str | Recipe = "auto",
+    settings: Mapping[str, object] | None = None,
     max_gap: float | None = None,
     criterion: str = "opportunity",
     aware: bool = False,
@@ -116,9 +118,13 @@ def train(
     """Fits the most accurate decisions whose gap by `criterion` is within `max_gap` (0.01).
 
     The model is blind, unless `aware` makes the group an input. `split` names a column of
-    `train`, `validation` and `test`; without it, every labelled node is held out once.
+    `train`, `validation` and `test`; without it, every labelled node is held out once (for
+    a named method, a fifth of them). `settings` are the method's, as `evengraph methods` lists.
     """
-    recipe = recipe_named(method) if isinstance(method, str) else method
+    given = dict(settings or {})
+    if given and not isinstance(method, str):
+        raise InputError("settings are for a method given by name. A Recipe holds its own.")
+    recipe = recipe_named(method, given) if isinstance(method, str) else method
     if max_gap is not None:
         check_max_gap(max_gap)
         if not recipe.takes_rule:
@@ -130,8 +136,9 @@ def train(
         split = find_column(graph.nodes.columns, split, "The node table")
         graph = graph.without(split)
     max_gap = recipe.max_gap if max_gap is None else max_gap
-    settings = Settings(recipe.name, criterion_named(criterion), max_gap, aware, split, seed)
-    return _assess(graph, fit_nodes(graph, recipe, settings, pick_device(device)))
+    texts = {name: str(value) for name, value in given.items()}
+    asked = Settings(recipe.name, criterion_named(criterion), max_gap, aware, split, seed, texts)
+    return _assess(graph, fit_nodes(graph, recipe, asked, pick_device(device)))
 
 
 def _assess(graph: Graph, fit: NodeFit) -> Trained:
