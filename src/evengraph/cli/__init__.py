@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, datasets, demo, evaluate, generate, partition, stream, train
+from evengraph.cli import audit, datasets, demo, evaluate, generate, methods, partition, stream, train
 from evengraph.errors import InputError
 
 app = typer.Typer(
@@ -24,6 +24,7 @@ for command in (
     evaluate.evaluate,
     stream.stream,
     partition.partition,
+    methods.methods,
     datasets.datasets,
     demo.demo,
 ):

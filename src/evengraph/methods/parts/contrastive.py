@@ -23,7 +23,7 @@ class Contrastive(Part):
     """Two views of a node must agree. The task then fits a linear head on the frozen encoder."""
 
     order = 30
-    sets = ("pre-training",)
+    sets: ClassVar[tuple[str, ...]] = ("pre-training",)
     lacks = ("vectors",)
     defaults: ClassVar = {"width": 64, "epochs": 1000, "rate": 0.03}
 

@@ -1,6 +1,7 @@
 """FairAug's four steps, alone and together, as views that are redrawn during training."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import scipy.sparse as sp
@@ -23,7 +24,7 @@ class SampleNodes(Part):
     source = _SOURCE
     strength = "keep_nodes", (1.0, 0.75, 0.5, 0.25)
     order = 21
-    sets = ("node sampling",)
+    sets: ClassVar[tuple[str, ...]] = ("node sampling",)
 
     keep_nodes: float = setting(fairaug.KEEP_NODES, "φ, the least share kept of such nodes", most=1)
 
@@ -38,7 +39,7 @@ class DeleteEdges(Part):
     source = _SOURCE
     strength = "keep_edges", (0.75, 0.5, 0.25, 0.0)
     order = 22
-    sets = ("edge deletion",)
+    sets: ClassVar[tuple[str, ...]] = ("edge deletion",)
     needs = ("network", "edges")
 
     keep_edges: float = setting(
@@ -60,7 +61,7 @@ class AddEdges(Part):
     source = _SOURCE
     strength = "kappa", (0.6, 0.4, 0.2, 0.0)
     order = 24
-    sets = ("edge addition",)
+    sets: ClassVar[tuple[str, ...]] = ("edge addition",)
     needs = ("network", "edges")
     needs_groups = True
 
@@ -81,7 +82,7 @@ class MaskColumns(Part):
     source = _SOURCE
     strength = "mask", (0.05, 0.1, 0.2, 0.4)
     order = 25
-    sets = ("column masking",)
+    sets: ClassVar[tuple[str, ...]] = ("column masking",)
 
     mask: float = setting(fairaug.MASK, "the chance for an average column", least=0, most=1)
 
