@@ -5,10 +5,16 @@ BIN := $(VENV)/bin
 # PyTorch Geometric and Ray do not run on Python 3.15 yet, so only 3.14 gets the extras.
 EXTRAS = $$($(BIN)/python -c 'import sys; print("[pyg,ray]" if sys.version_info < (3, 15) else "")')
 
-.PHONY: demo test
+.PHONY: demo docs screenshot test
 
 demo: $(VENV)/installed
 	$(BIN)/evengraph demo --out demo --force
+
+docs: $(VENV)/installed
+	$(BIN)/mkdocs build
+
+screenshot: $(VENV)/installed
+	$(BIN)/python benchmarks/screenshot.py
 
 test: $(VENV)/installed
 	$(BIN)/ruff check .

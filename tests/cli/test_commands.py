@@ -60,7 +60,9 @@ def test_generate_and_sample(run, loans_folder, tmp_path):
 def test_the_demo(run, tmp_path):
     done = run("demo", "--out", tmp_path / "demo", "--json").json
     assert done["audit"]["proxies"][0]["column"] == "sector"
-    assert {path.name for path in (tmp_path / "demo").iterdir()} == {"loans", "model", "synthetic"}
+    reports = {"audit.html", "train.html", "evaluate.html"}
+    written = {path.name for path in (tmp_path / "demo").iterdir()}
+    assert written == {"loans", "model", "synthetic", *reports}
 
 
 @pytest.mark.parametrize(

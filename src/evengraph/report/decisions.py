@@ -11,7 +11,7 @@ from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.gaps import FEW, Estimate, Gap
 from evengraph.measure.guard import Verdict
 from evengraph.report.document import Block, Grid
-from evengraph.report.figures import UNDEFINED, number, percent, points
+from evengraph.report.figures import UNDEFINED, bound_in_points, number, percent, points
 
 _AMONG: dict[Rate, str] = {
     "selection": "",
@@ -67,7 +67,7 @@ def headline(measures: DecisionMeasures, verdict: Verdict | None = None, noun: s
     opening, rates = "", _BY_CONCERN
     if verdict is not None:
         standing = "keep to" if verdict.passed else "break"
-        opening = f"The decisions {standing} the bound of {100 * verdict.max_gap:g} points. "
+        opening = f"The decisions {standing} {bound_in_points(verdict.max_gap)}. "
         rates = verdict.exceeded + rates
     gaps = {rate: gap for rate in rates if (gap := measures.gap(rate)).defined}
     if not gaps:
@@ -76,7 +76,7 @@ def headline(measures: DecisionMeasures, verdict: Verdict | None = None, noun: s
     if rate is None:
         return (
             f"{opening}No measured gap between the groups is more than chance explains, though "
-            f"one of up to {points(max(gap.high for gap in gaps.values()))} points is possible."
+            f"the data cannot rule out one of {points(max(g.high for g in gaps.values()))} points."
         )
     worst, gap = measures.worst(rate), gaps[rate]
     shares = worst.counts.rates(rate)

@@ -40,6 +40,7 @@ class Intervals(Plot):
     axis: str
     names: Sequence[str]
     series: Mapping[str, Sequence[Estimate]]
+    gaps: bool = False  # whether they are gaps, and so in points
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,6 +52,7 @@ class Bars(Plot):
     series: Mapping[str, ArrayLike]
     shares: bool = False  # whether to show the values as percentages
     total: str | None = None  # if given, the bars stack, and a mark of this name shows their sum
+    most: float | None = None  # where the scale ends, if it has an end
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,5 +18,10 @@ def points(gap: float | None) -> str:
     return number(None if gap is None else 100 * gap, 1)
 
 
+def bound_in_points(max_gap: float) -> str:
+    size = f"{100 * max_gap:g}"
+    return f"the bound of {size} point{'' if size == '1' else 's'}"
+
+
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"

@@ -30,7 +30,7 @@ _AMONG: dict[Rate, str] = {
     "true_positive": "Of the {noun}s whose true outcome is '{value}'",
     "false_positive": "Of the {noun}s whose true outcome is not '{value}'",
 }
-_BOUNDS = np.array([0.05, 0.25, 0.5, 0.75])  # as shares of the gap with no rule
+_BOUNDS = np.array([0.02, 0.2, 0.4, 0.6, 0.8])  # as shares of the gap with no rule
 _DRAWN_NODES, _DRAWN_EDGES = 120, 300
 _STARTS, _FOLLOWED = 4, 3  # nodes that a sample grows from, and neighbours taken from each node
 

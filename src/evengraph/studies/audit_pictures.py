@@ -9,7 +9,7 @@ from evengraph.measure.columns import Telltale
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.report import decisions, pictures
 from evengraph.report.document import Bars, Intervals, Plot
-from evengraph.report.figures import percent
+from evengraph.report.figures import points
 
 if TYPE_CHECKING:
     from evengraph.studies.audit import Audit
@@ -23,12 +23,11 @@ def headline(audit: Audit) -> str:
     if audit.outcomes is None or not (gap := audit.outcomes.gap("selection")).defined:
         return ""
     worst, label = audit.outcomes.worst("selection"), audit.graph.roles.label
-    rates = worst.counts.rates("selection")
     if gap.value <= gap.noise_95:
         return f"In the data, the groups differ in {label} by no more than chance explains."
     return (
-        f"In the data, {label} is '{worst.value}' less often for group '{gap.lowest}' than for "
-        f"group '{gap.highest}': {percent(rates.min(), 0)} against {percent(rates.max(), 0)}."
+        f"The data already hold a gap: {label} is '{worst.value}' less often for group "
+        f"'{gap.lowest}' than for group '{gap.highest}', by {points(gap.value)} points."
     )
 
 
@@ -71,6 +70,7 @@ def _proxies(proxies: list[Telltale]) -> Bars:
         [proxy.column for proxy in proxies],
         {"Strength": [proxy.strength for proxy in proxies]},
         shares=True,
+        most=1,
     )
 
 
@@ -99,5 +99,6 @@ def _sources(audit: Audit, bias: AggregationBias) -> list[Bars]:
         "Correlation with the group",
         names,
         {"own value": bias.rho_before[rows], "with neighbours": bias.rho[rows]},
+        most=1,
     )
     return [sources, effect]

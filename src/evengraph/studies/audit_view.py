@@ -12,7 +12,7 @@ from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.guard import Verdict
 from evengraph.report import decisions
 from evengraph.report.document import Block, Document, Grid, Later, Section
-from evengraph.report.figures import counted, number, percent, points
+from evengraph.report.figures import bound_in_points, counted, number, percent, points
 from evengraph.report.graph import graph_section, leak_sentence
 from evengraph.report.terms import terms_section
 from evengraph.studies import audit_pictures
@@ -64,7 +64,7 @@ def _findings(audit: Audit) -> Iterator[str]:
 
 
 def _verdict(verdict: Verdict) -> str:
-    bound = f"the bound of {100 * verdict.max_gap:g} points"
+    bound = bound_in_points(verdict.max_gap)
     gaps = " and the ".join(GAP_WORDS[rate] for rate in verdict.exceeded or verdict.checked)
     if verdict.passed:
         return f"Passed: {bound} holds for the {gaps}."

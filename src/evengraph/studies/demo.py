@@ -21,9 +21,11 @@ class Demo(Result):
     steps: dict[str, Result]
 
     def document(self) -> Document:
-        sections = []
+        # A report may be passed on, so it names no absolute path.
+        elsewhere = self.folder.is_absolute()
+        folder, sections = Path() if elsewhere else self.folder, []
         for job, result in self.steps.items():
-            command = ["evengraph", job, str(self.folder / "loans")]
+            command = ["evengraph", job, str(folder / "loans")]
             command += ["--sensitive", "gender", "--label", "repaid"]
             command += {"train": ["--out", "model"], "generate": ["--out", "synthetic"]}.get(
                 job, []
@@ -35,10 +37,11 @@ class Demo(Result):
             "run a command yourself for the figures behind them."
         )
         reports = (
-            f"For the same with pictures, open {self.folder / 'audit.html'} in a browser, or "
+            f"For the same with pictures, open {folder / 'audit.html'} in a browser, or "
             "train.html or evaluate.html beside it."
         )
-        return Document("evengraph demo", [opening, reports], sections)
+        where = ["Paths start from the output folder."] * elsewhere
+        return Document("evengraph demo", [opening, reports, *where], sections)
 
     def figures(self) -> dict[str, Any]:
         return {job: result.figures() for job, result in self.steps.items()}

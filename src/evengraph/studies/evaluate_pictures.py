@@ -15,12 +15,13 @@ from evengraph.measure.fidelity import column_errors
 from evengraph.measure.gaps import Estimate, proportion
 from evengraph.report import pictures
 from evengraph.report.document import Bars, Intervals, Lines, Plot
-from evengraph.report.figures import percent, points
+from evengraph.report.figures import counted, percent, points
 
 if TYPE_CHECKING:
     from evengraph.studies.evaluate import Evaluation
 
-_MOST_COLUMNS, _MOST_CATEGORIES = 4, 6
+_RANKS = ("", "second ", "third ", "fourth ")  # of the columns that are shown
+_MOST_CATEGORIES = 6
 _STEPS = 60
 
 
@@ -41,12 +42,13 @@ def use_plots(evaluation: Evaluation) -> list[Plot]:
     gaps = Intervals(
         "How fair that model is",
         f"The gaps between the groups in its decisions; smaller is fairer. {pictures.INTERVALS}",
-        "Gap",
+        "Gap, points",
         names,
         {
             GAP_WORDS[rate]: [one.gap(rate) for one in measured.values()]
             for rate in CRITERIA["both"]
         },
+        gaps=True,
     )
     return [accuracy, gaps]
 
@@ -59,11 +61,10 @@ def likeness_plots(evaluation: Evaluation) -> list[Plot]:
         caption = "The share of nodes with at most this many links. Alike graphs' curves overlap."
         found += _curves("Links per node", caption, "Links", real.degrees, synthetic.degrees)
     found += _outcomes(real, synthetic)
-    worst = sorted(errors, key=lambda name: -errors[name])[:_MOST_COLUMNS]
-    for rank, name in enumerate(worst, start=1):
+    for rank, name in zip(_RANKS, sorted(errors, key=lambda name: -errors[name]), strict=False):
         caption = (
-            f"Off by {points(errors[name])} points: number {rank} of {len(errors):,} columns, "
-            "counting from the least alike."
+            f"Off by {points(errors[name])} points. Of {counted(len(errors), 'column')}, "
+            f"this is the {rank}least alike."
         )
         found += _column(real.nodes[name], synthetic.nodes[name], caption)
     found += pictures.drawing(real, "A sample of the real network")
@@ -127,6 +128,8 @@ def _curves(
         return []
     cut = max(CROWD, len(true) // 100)
     grid = np.unique(np.linspace(true[cut], true[-1 - cut], _STEPS))
+    if (true % 1 == 0).all():
+        grid = np.unique(grid.round())
     places = grid.astype("datetime64[s]") if dates else grid
     series = {
         name: (places, np.searchsorted(values, grid, side="right") / len(values))

@@ -38,7 +38,7 @@ def _headline(evaluation: Evaluation) -> str:
     found = evaluation.disclosure
     if found.alarms:
         return f"Do not share this graph: the tests found {' and '.join(found.alarms)}."
-    safety = "The tests found no sign that real records were copied."
+    safety = "No copying of real records was found, though no test can prove privacy."
     if not isfinite(found.row_membership_auc):
         safety = "Whether real records were copied could not be tested."
     if not evaluation.utility:

@@ -13,7 +13,7 @@ from evengraph.measure.gaps import FEW
 from evengraph.methods.node_model import NodeModel
 from evengraph.report import decisions, pictures
 from evengraph.report.document import Document, Grid, Later, Plot, Section
-from evengraph.report.figures import counted, percent, points
+from evengraph.report.figures import bound_in_points, counted, percent, points
 from evengraph.report.graph import graph_section, leak_sentence
 from evengraph.report.terms import terms_section
 
@@ -36,7 +36,7 @@ def document(trained: Trained) -> Document:
         decisions.comparison(columns),
         *decisions.group_rates(trained.held_out),
     ]
-    if solution is not None and np.isin(trained.fit.tested, trained.fit.batch_rows).any():
+    if _flattered(trained):
         blocks.append(
             "The rule was fitted on these same nodes, so their gaps flatter it. For an independent "
             "test, mark test nodes with --split."
@@ -53,6 +53,11 @@ def document(trained: Trained) -> Document:
     return Document(title, list(_findings(trained)), sections, _headline(trained))
 
 
+def _flattered(trained: Trained) -> bool:
+    fit = trained.fit
+    return fit.solution is not None and bool(np.isin(fit.tested, fit.batch_rows).any())
+
+
 def _headline(trained: Trained) -> str:
     held_out, plain, solution = trained.held_out, trained.plain, trained.fit.solution
     if trained.leaks:
@@ -66,12 +71,14 @@ def _headline(trained: Trained) -> str:
     )
     if solution is None or not held_out.gap(rate).defined:
         return f"{accuracy} {decisions.headline(held_out)}"
-    missed = "" if solution.within_bound else " The rule could not reach the bound."
+    caveats = "" if solution.within_bound else " The rule could not reach the bound."
+    if _flattered(trained):
+        caveats += " On new cases the gap may be larger."
     return (
         f"The model is right {percent(held_out.accuracy.value)} of the time, with the groups "
         f"{points(held_out.gap(rate).value)} points apart ({GAP_WORDS[rate]}). Without the "
         f"fairness rule: {percent(plain.accuracy.value)}, and {points(plain.gap(rate).value)} "
-        f"points apart.{missed}"
+        f"points apart.{caveats}"
     )
 
 
@@ -121,7 +128,7 @@ def _bound_sentence(trained: Trained, solution: Solution) -> str:
         for rate, gap in solution.gaps.items()
     )
     changed = sum(group["changed"] for group in trained.changed.values())
-    bound = f"the bound of {100 * (trained.model.settings.max_gap or 0):g}"
+    bound = bound_in_points(trained.model.settings.max_gap or 0)
     standing = f"within {bound}"
     if not solution.within_bound:
         standing = (

@@ -6,6 +6,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch, Rectangle
 
+from evengraph.graph.arrays import Floats, Ints
 from evengraph.report.document import Drawing, Matrix
 from evengraph.report.figures import percent
 from evengraph.report.plots.style import GREY, add_legend, axis_name, canvas, look, short
@@ -53,10 +54,7 @@ def draw_matrix(plot: Matrix) -> Figure:
 def draw_drawing(plot: Drawing) -> Figure:
     figure, axes = canvas(3.2)
     axes.set_axis_off()
-    network = nx.empty_graph(len(plot.groups))
-    network.add_edges_from(plot.pairs.tolist())
-    layout = nx.spring_layout(network, iterations=150, seed=0, method="energy")
-    places = np.array([layout[node] for node in network]).reshape(-1, 2)
+    places = _layout(len(plot.groups), plot.pairs)
     # One path, broken by NaN, is far smaller in SVG than a path for each edge.
     ends = np.concatenate([places[plot.pairs], np.full((len(plot.pairs), 1, 2), np.nan)], axis=1)
     axes.plot(*ends.reshape(-1, 2).T, color=GREY, linewidth=0.5, alpha=0.6)
@@ -76,3 +74,14 @@ def draw_drawing(plot: Drawing) -> Figure:
     if entries:
         add_legend(figure, entries)
     return figure
+
+
+def _layout(size: int, pairs: Ints) -> Floats:
+    """Distances on the page follow those in the graph, and separate pieces lie side by side."""
+    network = nx.empty_graph(size)
+    network.add_edges_from(pairs.tolist())
+    steps = dict(nx.shortest_path_length(network))
+    apart = 1 + max((max(row.values()) for row in steps.values()), default=0)
+    distances = {node: dict.fromkeys(network, apart) | row for node, row in steps.items()}
+    layout = nx.kamada_kawai_layout(network, distances)
+    return np.array([layout[node] for node in network]).reshape(-1, 2)

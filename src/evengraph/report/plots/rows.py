@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.report.document import Bars, Intervals
-from evengraph.report.figures import UNDEFINED, number, percent
+from evengraph.report.figures import UNDEFINED, number, percent, points
 from evengraph.report.plots.style import (
     GREY,
     INK,
@@ -35,10 +35,11 @@ def draw_intervals(plot: Intervals) -> Figure:
         own = look(at)
         axes.hlines(places[at], low, high, own.colour, linewidth=2)
         marks += axes.plot(value, places[at], own.marker, color=own.colour, markersize=7)
-        _write_values(axes, places[at], list(map(percent, value)))
-    # From zero, so that a small gap looks small.
-    axes.set_xlim(0, min(1.02, 1.1 * np.nanmax(estimates, initial=0.01)))
-    as_percent(axes.xaxis)
+        _write_values(axes, places[at], list(map(points if plot.gaps else percent, value)))
+    # From zero, so that a small gap looks small; and mostly to 100%, so that plots compare.
+    highest = np.nanmax(estimates, initial=0.01)
+    axes.set_xlim(0, 1.02 if highest > 0.5 else 1.1 * highest)
+    as_percent(axes.xaxis, "" if plot.gaps else "%")
     if len(marks) > 1:
         add_legend(figure, list(zip(marks, plot.series, strict=True)))
     return figure
@@ -72,6 +73,7 @@ def draw_bars(plot: Bars) -> Figure:
         entries.append((mark, plot.total))
         axes.use_sticky_edges = False
     axes.axvline(0, color=GREY, linewidth=0.8)
+    axes.set_xlim(right=plot.most)
     axes.locator_params("x", nbins=5)
     if plot.shares:
         as_percent(axes.xaxis)

@@ -1,7 +1,10 @@
 """The look that all plots share. Series differ in shape as well as colour, for print."""
 
+from bisect import bisect
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
+from math import ceil
 from typing import Any
 
 from matplotlib.artist import Artist
@@ -9,7 +12,7 @@ from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
-from rich.cells import cell_len, chop_cells
+from rich.cells import cell_len
 
 from evengraph.report.terminal import printable
 
@@ -46,7 +49,7 @@ SETTINGS: dict[str, Any] = {
 _COLOURS = ("#2f7fc1", "#e0822b", "#1a9e77", "#c86fa5", "#8a7bd8", "#a8902a", "#56b4e9")
 _MARKERS = "o^sDvPX<>p"
 _DASHES = ("-", "--", ":", "-.")
-_HATCHES = ("", "/////", ".....", "xxxx", "|||", "\\\\\\")
+_HATCHES = ("", "/////", "xxxx", "|||", "---", "\\\\\\")  # dots would take 300 kB of SVG
 _LEGEND_CELLS = 54
 
 
@@ -65,10 +68,16 @@ def look(series: int) -> Look:
 def short(name: str, cells: int = 22) -> str:
     """A long name loses its middle, since names often differ only at one end."""
     name = printable(name)
-    if cell_len(name) <= cells:
+    widths = _widths(name)
+    if sum(widths) <= cells:
         return name
-    start, end = (chop_cells(text, (cells - 1) // 2)[0] for text in (name, name[::-1]))
-    return f"{start}…{end[::-1]}"
+    start, end = (bisect(list(accumulate(run)), cells / 2 - 1) for run in (widths, widths[::-1]))
+    return f"{name[:start]}…{name[len(name) - end :]}"
+
+
+def _widths(text: str) -> list[float]:
+    """Roughly, in lower-case letters."""
+    return [1.7 if one in "MWmw" else 1.25 if one.isupper() else cell_len(one) for one in text]
 
 
 def axis_name(name: str) -> str:
@@ -88,7 +97,7 @@ def as_percent(axis: Axis, sign: str = "%") -> None:
 def add_legend(figure: Figure, entries: Sequence[tuple[Artist | Any, str]]) -> None:
     """Above the plot, in as many columns as fit. The figure grows to hold it."""
     names = [short(name, 40) for _, name in entries]
-    widths = [cell_len(name) + 6 for name in names]
+    widths = [ceil(sum(_widths(name))) + 6 for name in names]
     columns = len(names) if sum(widths) <= _LEGEND_CELLS else _LEGEND_CELLS // max(widths)
     figure.legend([mark for mark, _ in entries], names, loc="outside upper left", ncols=columns)
-    figure.set_figheight(figure.get_figheight() + 0.1 + 0.22 * -(-len(names) // columns))
+    figure.set_figheight(figure.get_figheight() + 0.1 + 0.22 * ceil(len(names) / columns))
