@@ -5,7 +5,17 @@ from typing import Annotated
 
 import typer
 
-from evengraph.cli import audit, datasets, demo, evaluate, generate, methods, partition, stream, train
+from evengraph.cli import (
+    audit,
+    datasets,
+    demo,
+    evaluate,
+    generate,
+    methods,
+    partition,
+    stream,
+    train,
+)
 from evengraph.errors import InputError
 
 app = typer.Typer(
