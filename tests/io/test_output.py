@@ -59,6 +59,23 @@ def test_a_cut_file_is_called_damaged(saved, name):
         read_state(saved)
 
 
+def test_an_edited_or_missing_manifest_is_called_damaged(saved):
+    manifest = saved / "model.json"
+    manifest.write_text(manifest.read_text().replace("null", "0"))
+    with pytest.raises(eg.InputError, match=r"damaged \(model.json has changed"):
+        read_state(saved)
+    manifest.unlink()
+    with pytest.raises(eg.InputError, match="damaged"):
+        read_state(saved)
+
+
+def test_a_later_releases_kind_asks_for_an_upgrade(saved):
+    manifest = json.loads((saved / "model.json").read_text()) | {"version": "99.0"}
+    (saved / "model.json").write_text(json.dumps(manifest))
+    with pytest.raises(eg.InputError, match=r"newer evengraph, 99\.0"):
+        eg.load(saved)
+
+
 def test_a_newer_format_asks_for_an_upgrade(saved):
     (saved / "model.json").write_text(json.dumps({"format": 99}))
     with pytest.raises(eg.InputError, match="newer evengraph"):

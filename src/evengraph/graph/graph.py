@@ -28,7 +28,7 @@ type TableFormat = Literal["csv", "parquet", "xlsx"]
 class Graph:
     """A node table, undirected edges, and the roles of the columns. Methods return new graphs.
 
-    Make one with `read_graph`, `from_pandas`, `from_networkx` or `from_pyg`.
+    Make one with `read_graph`, `from_pandas`, `from_networkx`, `from_scipy` or `from_pyg`.
     """
 
     nodes: pd.DataFrame  # every column, as the user gave it; rows are numbered from 0
@@ -74,37 +74,66 @@ class Graph:
         notes += edge_notes
         return cls(frame, ids, adjacency, roles, groups, labels, ends, notes, edge_data=data)
 
-    @classmethod
+    @staticmethod
     def from_pandas(
-        cls, nodes: pd.DataFrame, edges: pd.DataFrame | None = None, **roles: Unpack[RoleOptions]
-    ) -> Self:
+        nodes: pd.DataFrame, edges: pd.DataFrame | None = None, **roles: Unpack[RoleOptions]
+    ) -> Graph:
         """A graph from a node table and an edge list. The keywords are the command's flags."""
-        edge_table = None if edges is None else Table.of(edges, "The edge table")
-        return cls.from_tables(Table.of(nodes, "The node table"), edge_table, Roles.of(**roles))
+        from evengraph.interop.pandas import from_pandas
+
+        return from_pandas(nodes, edges, Roles.of(**roles))
 
     @staticmethod
     def from_networkx(network: Any, **roles: Unpack[RoleOptions]) -> Graph:
-        """A graph from networkx; node attributes become columns."""
+        """A graph from networkx; the attributes of nodes and edges become columns."""
         from evengraph.interop.networkx import from_networkx
 
-        return from_networkx(network, **roles)
+        return from_networkx(network, Roles.of(**roles))
+
+    @staticmethod
+    def from_scipy(
+        adjacency: Any,
+        nodes: pd.DataFrame | None = None,
+        features: Any = None,
+        **roles: Unpack[RoleOptions],
+    ) -> Graph:
+        """A graph from a square matrix, whose rows match those of `nodes` and `features`.
+
+        `features`, sparse or dense, become `x0`, `x1`…, and entries other than 1 edge weights.
+        """
+        from evengraph.interop.scipy import from_scipy
+
+        return from_scipy(adjacency, nodes, features, Roles.of(**roles))
 
     @staticmethod
     def from_pyg(data: Any, **roles: Unpack[RoleOptions]) -> Graph:
         """A graph from PyTorch Geometric; `x` and the other node tensors become columns."""
         from evengraph.interop.pyg import from_pyg
 
-        return from_pyg(data, **roles)
+        return from_pyg(data, Roles.of(**roles))
+
+    def to_pandas(self) -> tuple[pd.DataFrame, pd.DataFrame]:
+        """The node table, which carries the roles, and the edge table with all its columns."""
+        from evengraph.interop.pandas import to_pandas
+
+        return to_pandas(self)
+
+    def to_scipy(self, weight: str | None = None) -> sp.csr_array:
+        """The symmetric adjacency matrix, in the order of `ids`: 0/1, or an edge column."""
+        from evengraph.interop.scipy import to_scipy
+
+        return to_scipy(self, weight)
 
     def to_networkx(self) -> Any:
         from evengraph.interop.networkx import to_networkx
 
         return to_networkx(self)
 
-    def to_pyg(self) -> Any:
+    def to_pyg(self, *, raw: bool = False) -> Any:
+        """`x` holds the features, encoded unless `raw`. In `group` and `y`, -1 is unknown."""
         from evengraph.interop.pyg import to_pyg
 
-        return to_pyg(self)
+        return to_pyg(self, raw)
 
     def write(self, folder: str | PathLike[str], *, force: bool = False) -> None:
         """Writes `nodes.*` and `edges.*` in the table format that the graph was read from."""

@@ -12,10 +12,6 @@ class Records(NamedTuple):
     nodes: pd.DataFrame
     edges: pd.DataFrame  # the two ends come first
 
-    @property
-    def ends(self) -> dict[str, str]:
-        return dict(zip(("source", "target"), self.edges.columns, strict=False))
-
 
 def records_of(network: Any, id_name: str, ends: Iterable[str] = ("source", "target")) -> Records:
     """The nodes' keys become the column `id_name`, and attributes the other columns."""

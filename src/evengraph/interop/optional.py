@@ -5,13 +5,6 @@ from importlib import import_module
 from types import ModuleType
 
 
-def networkx() -> ModuleType:
-    try:
-        return import_module("networkx")
-    except ModuleNotFoundError as error:
-        raise ImportError("This call needs networkx: pip install networkx") from error
-
-
 def pyg_data() -> ModuleType:
     try:
         return import_module("torch_geometric.data")

@@ -4,9 +4,10 @@ import os
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from evengraph.errors import InputError
+from evengraph.io.scratch import is_scratch, scratch_for, scratch_in
+from evengraph.io.swap import update_folder
 
 type AnyPath = str | os.PathLike[str]
 
@@ -27,7 +28,7 @@ def check_output(
     if path.is_dir() != folder:
         wanted, found = ("folder", "file") if folder else ("file", "folder")
         raise InputError(f"{path} is a {found}, and the output is a {wanted}. Choose another name.")
-    if not force and (not folder or any(path.iterdir())):
+    if not force and (not folder or not all(map(is_scratch, path.iterdir()))):
         raise InputError(f"{path} already exists. Choose another name, or replace it with --force.")
 
 
@@ -36,8 +37,9 @@ def staged_file(path: AnyPath, *, force: bool) -> Iterator[Path]:
     """Yields a temporary name to write to, which becomes `path` once the block succeeds."""
     path = Path(path)
     check_output(path, folder=False, force=force)
-    with _scratch(path.parent) as scratch:
+    with scratch_in(path.parent) as scratch:
         yield scratch / path.name
+        _flush(scratch / path.name)
         (scratch / path.name).replace(path)
 
 
@@ -47,28 +49,20 @@ def staged_folder(path: AnyPath, *, force: bool, outdates: Iterable[str] = ()) -
 
     In an existing folder, files of other names stay, except those named in `outdates`.
     """
-    path = Path(path)
     check_output(path, folder=True, force=force)
-    with _scratch(path if path.exists() else path.parent) as scratch:
+    path = Path(path).resolve()
+    with scratch_for(path) as scratch:
         (new := scratch / "new").mkdir()
         yield new
-        for name in outdates:
-            if (path / name).is_file() and not (new / name).exists():
-                (path / name).unlink()
-        _move_in(new, path)
+        for file in filter(Path.is_file, new.rglob("*")):
+            _flush(file)
+        if path.exists():
+            update_folder(path, new, list(outdates), scratch)
+        else:
+            new.rename(path)
 
 
-def _move_in(new: Path, path: Path) -> None:
-    if not (new.is_dir() and path.is_dir()):
-        new.replace(path)
-        return
-    for entry in list(new.iterdir()):
-        _move_in(entry, path / entry.name)
-
-
-@contextmanager
-def _scratch(beside: Path) -> Iterator[Path]:
-    """On the same file system as the output, so that moving is one step."""
-    beside.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".evengraph-", dir=beside) as name:
-        yield Path(name)
+def _flush(file: Path) -> None:
+    """Some file systems report a full disk only now, and after a power cut keep only this."""
+    with file.open("r+b") as opened:
+        os.fsync(opened.fileno())

@@ -1,6 +1,8 @@
 """The folder of a saved model or generator: JSON, safetensors and text, and never a pickle."""
 
 import json
+import re
+from contextlib import suppress
 from hashlib import sha256
 from importlib.metadata import version
 from pathlib import Path
@@ -52,6 +54,7 @@ def write_state(folder: Path, kind: str, state: State) -> None:
         "kind": kind,
         "version": version("evengraph"),
         "sha256": {name: sha256(data).hexdigest() for name, data in files.items()},
+        "state_sha256": _digest(packed),
         "state": packed,
     }
     files[MANIFEST] = json.dumps(manifest, indent=1, allow_nan=False).encode()
@@ -62,7 +65,7 @@ def write_state(folder: Path, kind: str, state: State) -> None:
 def read_state(folder: AnyPath) -> tuple[str, State]:
     """The kind of thing that a folder holds, and its state."""
     folder = Path(folder)
-    if not (folder / MANIFEST).is_file():
+    if not ((folder / MANIFEST).is_file() or (folder / _WEIGHTS).is_file()):
         raise InputError(
             f"{folder} has no {MANIFEST}. Give a folder that `train --out` or "
             "`generate --save-model` wrote."
@@ -80,10 +83,29 @@ def read_state(folder: AnyPath) -> tuple[str, State]:
 
 
 def damaged(folder: AnyPath, error: Exception) -> InputError:
+    """The error for a folder that does not open. A later release may have added what it holds."""
+    with suppress(OSError, ValueError, LookupError, TypeError):
+        manifest = json.loads((Path(folder) / MANIFEST).read_bytes())
+        if _release(manifest["version"]) > _release(version("evengraph")):
+            return InputError(
+                f"{folder} was saved by a newer evengraph, {manifest['version']}, and this one "
+                f"cannot open it ({error}). Upgrade evengraph."
+            )
     return InputError(f"{folder} is damaged ({error}). Restore it from a copy, or fit it again.")
 
 
+def _release(text: str) -> list[int]:
+    return [int(number) for number in re.findall(r"\d+", text)[:3]]
+
+
+def _digest(packed: Any) -> str:
+    return sha256(json.dumps(packed).encode()).hexdigest()
+
+
 def _unpack(folder: Path, manifest: dict[str, Any]) -> State:
+    # The first saved folders have no hash of their state.
+    if manifest.get("state_sha256") not in (None, _digest(manifest["state"])):
+        raise ValueError(f"{MANIFEST} has changed since it was saved")
     files = {name: (folder / Path(name).name).read_bytes() for name in manifest["sha256"]}
     for name, data in files.items():
         if sha256(data).hexdigest() != manifest["sha256"][name]:
