@@ -189,3 +189,11 @@ def test_an_evaluation_draws_no_rare_real_value(make, tmp_path):
 def test_a_copy_of_the_real_graph_is_headlined_as_unfit(make):
     graph = make(g=list("ab") * 50, x=np.random.default_rng(0).random(100))
     assert eg.evaluate(graph, graph, brief=True).document().headline.startswith("Do not share")
+
+
+def test_a_models_headline_has_its_gap_its_accuracy_and_both_baselines(trained):
+    figures, headline = trained.to_dict(), trained.document().headline
+    own, plain = figures["decisions"], figures["plain"]
+    expected = [own["accuracy"], own["majority_rate"], own["opportunity_gap"]["value"]]
+    expected += [plain["accuracy"], plain["opportunity_gap"]["value"]]
+    assert re.findall(r"\d+\.\d", headline) == [f"{100 * value:.1f}" for value in expected]

@@ -9,7 +9,7 @@ from evengraph.measure.columns import Telltale
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.report import decisions, pictures
 from evengraph.report.document import Bars, Intervals, Plot
-from evengraph.report.figures import points
+from evengraph.report.figures import percent, points
 
 if TYPE_CHECKING:
     from evengraph.studies.audit import Audit
@@ -21,13 +21,23 @@ def headline(audit: Audit) -> str:
     if audit.decisions is not None:
         return decisions.headline(audit.decisions, audit.verdict)
     if audit.outcomes is None or not (gap := audit.outcomes.gap("selection")).defined:
-        return ""
+        return _mixing_headline(audit)
     worst, label = audit.outcomes.worst("selection"), audit.graph.roles.label
     if gap.value <= gap.noise_95:
         return f"In the data, the groups differ in {label} by no more than chance explains."
     return (
         f"The data already hold a gap: {label} is '{worst.value}' less often for group "
         f"'{gap.lowest}' than for group '{gap.highest}', by {points(gap.value)} points."
+    )
+
+
+def _mixing_headline(audit: Audit) -> str:
+    found = audit.structure
+    if not found.mixing.any():
+        return ""
+    return (
+        f"{percent(found.intra_share, 0)} of links join two members of the same group; chance "
+        f"would give {percent(found.intra_share_by_chance, 0)}."
     )
 
 
@@ -76,7 +86,7 @@ def _proxies(proxies: list[Telltale]) -> Bars:
 
 def _sources(audit: Audit, bias: AggregationBias) -> list[Bars]:
     first, second = (audit.graph.groups.names[code] for code in bias.pair)
-    rows = np.argsort(-bias.rho, kind="stable")[:_MOST_BARS]
+    rows = np.argsort(-np.abs(bias.gap), kind="stable")[:_MOST_BARS]
     names, title = [audit.features[at] for at in rows], "Where the bias comes from"
     gap = f"Each column's gap between '{first}' and '{second}'"
     axis, sign = "Gap, in standard deviations", f"Right of 0, '{first}' has more."

@@ -65,20 +65,20 @@ def _headline(trained: Trained) -> str:
         return f"Do not trust these figures yet: column '{column}' seems to give the outcome away."
     if held_out.constant:
         return decisions.headline(held_out)
-    accuracy = f"The model is right {percent(held_out.accuracy.value)} of the time."
-    rate = max(
-        CRITERIA[trained.model.settings.criterion], key=lambda rate: held_out.gap(rate).value
+    accuracy = (
+        f"The model is right {percent(held_out.accuracy.value)} of the time, where one decision "
+        f"for all would reach {percent(held_out.majority_rate)}."
     )
-    if solution is None or not held_out.gap(rate).defined:
+    rates = CRITERIA[trained.model.settings.criterion]
+    if solution is None or not all(held_out.gap(rate).defined for rate in rates):
         return f"{accuracy} {decisions.headline(held_out)}"
+    gap, before = (points(max(one.gap(rate).value for rate in rates)) for one in (held_out, plain))
     caveats = "" if solution.within_bound else " The rule could not reach the bound."
     if _flattered(trained):
         caveats += " On new cases the gap may be larger."
     return (
-        f"The model is right {percent(held_out.accuracy.value)} of the time, with the groups "
-        f"{points(held_out.gap(rate).value)} points apart ({GAP_WORDS[rate]}). Without the "
-        f"fairness rule: {percent(plain.accuracy.value)}, and {points(plain.gap(rate).value)} "
-        f"points apart.{caveats}"
+        f"{accuracy} The groups are {gap} points apart. Without the fairness rule it is right "
+        f"{percent(plain.accuracy.value)} of the time, and they are {before} apart.{caveats}"
     )
 
 
