@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 import evengraph as eg
 from evengraph.io.cells import escaped, unescaped
+from evengraph.studies.predictions import Predictions
 
 CLEAN = "id,gender,income,town\n1,f,1200.5,Köln\n2,m,80.25,Zürich\n3,f,,Köln\n4,m,7.0,Évry\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -35,6 +36,7 @@ def read(tmp_path):
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace(",", ", "),
         CLEAN.replace("1200.5", '"1,200.5"').replace(",,", ",n/a,"),
+        CLEAN.replace("80.25", "80.25".translate({at: at + 0xFEE0 for at in range(46, 58)})),
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
         CLEAN.encode("cp1252"),
@@ -120,9 +122,9 @@ def test_dates_in_several_spellings(read, cells):
         ("id;gender;x\n1;f;1,200\n", "1,1", r"row 2: in '1,200' .* which mark"),
         (b"\x00\x01\xff\xfe\x81" * 9, EDGES, r"nodes.csv is not text"),
         (
-            "id,gender,x\n" + "".join(f"{n},f,{n}.5\n" for n in range(30)) + "30,m,12 kg\n",
+            "id,gender,x\n" + "".join(f"{n},f,{n}.5\n" for n in range(12)) + "30,m,12 kg\n",
             EDGES,
-            r"row 32: '12 kg' in column 'x' is not a number",
+            r"row 14: '12 kg' in column 'x' is not a number",
         ),
     ],
 )
@@ -134,6 +136,13 @@ def test_bad_files_name_the_file_and_row(read, nodes, edges, message):
 def test_ids_saved_with_a_decimal_point_and_a_value_with_a_full_stop(read):
     graph = read("id,gender\n1.0,male\n2.0,Male.\n3.0,male\n")
     assert (graph.pairs.tolist(), graph.groups.names) == ([[0, 1], [1, 2]], ("male",))
+
+
+def test_predictions_as_people_save_them(read, tmp_path):
+    text = "Decisions;;;\nID;Decision ;score;on\n3;yes;0,75;01/02/2024\n1;no;0,5;03/02/2024\n"
+    (tmp_path / "decided.csv").write_text(text, encoding="utf-16")
+    found = Predictions.of(tmp_path / "decided.csv", read())
+    assert (found.rows.tolist(), found.scores.tolist()) == ([2, 0], [0.75, 0.5])
 
 
 def test_gzip_and_a_single_column(tmp_path):

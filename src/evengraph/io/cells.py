@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -22,6 +23,8 @@ _NUMBER = {
     r"([eE][-+]?\d+)?"
     for mark, other in (".,", ",.")
 }
+_WIDE_DIGIT = "[\N{FULLWIDTH DIGIT ZERO}-\N{FULLWIDTH DIGIT NINE}]"
+_PLAIN = r"-?(0|[1-9]\d{0,17})(\.\d+)?([eE][-+]?\d+)?"
 _MOSTLY = 0.9  # with this share of numbers, the other cells are slips and not categories
 
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
@@ -56,26 +59,41 @@ def typed(table: Table, separator: str, verbatim: Collection[str] = ()) -> Table
     return Table(frame.rename(columns=lambda name: name.removeprefix("'")), table.name, faults)
 
 
-def _whole_numbers(column: pd.Series) -> pd.Series | None:
+def _whole_numbers(column: pd.Series) -> Any:
     """The column as integers, if that writes back as the same text: `007` does not."""
-    text = pa.array(column)
+    text = pa.array(column.array)
     for kind in (pa.int64(), pa.uint64()):
         with suppress(pa.ArrowInvalid):
             text[:16].cast(kind)  # a failing cast still walks the whole column
             numbers = text.cast(kind)
             if pc.all(pc.equal(numbers.cast(text.type), text)).as_py():
-                return exact_integers(numbers).set_axis(column.index)
+                return exact_integers(numbers)
     return None
 
 
-def exact_integers(numbers: pa.Array) -> pd.Series:
+def exact_integers(numbers: pa.Array) -> Any:
     """Left to itself, pandas turns whole numbers into floats when one is blank."""
+    if not numbers.null_count:
+        return np.array(numbers)
     nullable = pd.array(np.zeros(0, numbers.type.to_pandas_dtype())).dtype
-    return numbers.to_pandas(types_mapper=(lambda _: nullable) if numbers.null_count else None)
+    return numbers.to_pandas(types_mapper=lambda _: nullable).array
+
+
+def _plain_decimals(column: pd.Series) -> bool:
+    """The usual case, told quickly: bare numbers, one of which can only have a decimal point."""
+    first = column.iloc[:200]
+    proof = first.str.fullmatch(_PLAIN, na=False) & ~first.str.fullmatch(_NUMBER[","], na=False)
+    return bool(proof.any() and column.str.fullmatch(_PLAIN, na=True).all())
+
+
+def _floats(column: pd.Series) -> pd.Series:
+    return column.astype("float64[pyarrow]").astype("float64")
 
 
 def _bare(column: pd.Series) -> pd.Series:
     """Numbers without currency signs, percent signs and spaces."""
+    if column.str.contains(_WIDE_DIGIT).any():
+        column = column.str.normalize("NFKC")
     column = column.str.replace(_DECORATION, "", regex=True).str.replace("−", "-")
     return column.str.replace(r"^\((.+)\)$", r"-\1", regex=True)
 
@@ -84,7 +102,9 @@ class _Reader:
     def __init__(self, table: Table, separator: str) -> None:
         self.table, self.separator = table, separator
 
-    def numbers_or_dates(self, column: pd.Series) -> pd.Series | None:
+    def numbers_or_dates(self, column: pd.Series) -> Any:
+        if _plain_decimals(column):
+            return _floats(column)
         column = column.mask(column.str.lower().isin(_NO_VALUE))
         present = column.dropna()
         if present.empty:
@@ -102,10 +122,12 @@ class _Reader:
         bare = bare.str.replace("." if mark == "," else ",", "").str.replace(",", ".")
         bare = bare.str.removeprefix("+").reindex(column.index)
         whole = _whole_numbers(bare)
-        return bare.astype("float64[pyarrow]").astype("float64") if whole is None else whole
+        return _floats(bare) if whole is None else whole
 
     def _is_all(self, present: pd.Series, fits: pd.Series, what: str) -> bool:
-        if not fits.all() and fits.mean() >= _MOSTLY and present[fits].nunique() > 20:
+        # A few values that recur, as in 1, 2, 3 and "4+", are categories.
+        most_levels = min(20, len(present) // 2)
+        if not fits.all() and fits.mean() >= _MOSTLY and present[fits].nunique() > most_levels:
             row = fits.idxmin()
             raise self.table.error(
                 self.table.frame.index.get_loc(row),

@@ -34,10 +34,12 @@ def read_table(
     verbatim: Collection[str] = (),
     *,
     sheet: str = "predictions",
+    strict: bool = True,
 ) -> Table:
     """A typed table whose header has one of `names`. Columns in `verbatim` are read as ids.
 
-    In a workbook, a sheet named `sheet` comes before the others.
+    In a workbook, a sheet named `sheet` comes before the others. Unless `strict`, a column that
+    cannot be typed is an error only once it is asked for.
     """
     _check_readable(path)
     if is_parquet(path):
@@ -46,7 +48,8 @@ def read_table(
     table = with_header(cells)
     _refuse_total_row(table)
     found = match_columns(table.frame.columns, verbatim)
-    return typed(table, separator, set(filter(None, found))).without_faults()
+    table = typed(table, separator, set(filter(None, found)))
+    return table.without_faults() if strict else table
 
 
 def read_edge_table(
@@ -140,5 +143,5 @@ def _read_parquet(path: Path) -> Table:
     frame = table.to_pandas()
     for name, column in zip(table.column_names, table.columns, strict=True):
         if column.null_count and pa.types.is_integer(column.type) and name in frame:
-            frame[name] = exact_integers(column).array
+            frame[name] = exact_integers(column)
     return Table.of(frame, str(path))

@@ -3,6 +3,7 @@
 import csv
 import re
 from collections.abc import Collection
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -27,11 +28,12 @@ def read_cells(path: Path, names: Collection[str], *, comments: bool = False) ->
 
     The header is the row that has one of `names`. With `comments`, lines that start with # go.
     """
-    text = re.sub(r"\r\n?", "\n", _decode(path))
-    if comments:
+    text = _decode(path).replace("\r\n", "\n").replace("\r", "\n")
+    if comments and "#" in text:
         text = re.sub(r"(?m)^#.*", "", text)
     lines = text.split("\n", HEAD_LINES)
     head = lines[:HEAD_LINES]
+    check_shape(path, 1, 1 + max(line.count(mark) for line in head for mark in _SEPARATORS))
     try:
         start = _first_row(head, {key(name) for name in names})
     except csv.Error as error:
@@ -107,12 +109,14 @@ def _parse(path: Path, body: str, separator: str, width: int, skipped: int) -> p
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
         odd_rows.append(row)
-        return "skip"
+        return "error" if is_data(row) else "skip"
+
+    def is_data(row: pyarrow.csv.InvalidRow) -> bool:
+        return bool(row.text.strip(_SEPARATORS)) and not row.text.startswith("#")
 
     names = [str(number) for number in range(width)]
     data = body.encode()
-    table = pyarrow.csv.read_csv(
-        pa.py_buffer(data),
+    options = (
         # Rows are numbered only when one thread reads them.
         pyarrow.csv.ReadOptions(
             column_names=names, use_threads=False, block_size=min(len(data) + 1, 2**30)
@@ -125,15 +129,24 @@ def _parse(path: Path, body: str, separator: str, width: int, skipped: int) -> p
         ),
         pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
     )
-    for row in odd_rows:
-        if row.text.strip(_SEPARATORS) and not row.text.startswith("#"):
-            raise InputError(
-                f"{path}, row {skipped + row.number}: '{row.text[:60]}' has {row.actual_columns} "
-                f"cells where the table has {width}. Complete the row, or put quotes around "
-                "any cell that holds the separator."
-            )
+    try:
+        table = pyarrow.csv.read_csv(pa.py_buffer(data), *options)
+    except pa.ArrowInvalid as error:
+        if not (odd_rows and is_data(row := odd_rows[-1])):
+            raise InputError(f"{path} is not a table ({error}). Save it as CSV.") from error
+        raise InputError(
+            f"{path}, row {skipped + row.number}: '{row.text[:60]}' has {row.actual_columns} "
+            f"cells where the table has {width}. Complete the row, or put quotes around "
+            "any cell that holds the separator."
+        ) from None
     numbers = np.arange(1, len(table) + len(odd_rows) + 1)
     numbers = np.delete(numbers, [row.number - 1 for row in odd_rows]) + skipped
     trimmed = (pc.utf8_trim_whitespace(column) for column in table.columns)
-    cells = pa.table([pc.if_else(pc.equal(column, ""), None, column) for column in trimmed], names)
-    return cells.to_pandas().set_axis(numbers).dropna(how="all")
+    empty, blank = pa.scalar(""), pa.scalar(None, pa.string())
+    columns = [pc.if_else(pc.equal(column, empty), blank, column) for column in trimmed]
+    filled = reduce(pc.or_, map(pc.is_valid, columns)).to_numpy()
+    last = len(filled) - int(filled[::-1].argmax())
+    # Filtering copies every cell, and mostly the only blank row is the last.
+    cells = pa.table(columns, names)
+    cells = cells[:last] if filled[:last].all() else cells.filter(filled)
+    return cells.to_pandas().set_axis(numbers[filled])

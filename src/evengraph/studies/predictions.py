@@ -33,7 +33,7 @@ class Predictions:
         if isinstance(source, pd.DataFrame):
             table = Table.of(source, "The predictions table")
         else:
-            table = read_table(Path(source), ["decision"], verbatim=[id_name, "id"])
+            table = read_table(Path(source), ["decision"], verbatim=[id_name, "id"], strict=False)
         id_column = match_column(table.frame.columns, id_name) or table.column("id")
         node_ids(table, id_column)  # refuses an id that has two rows
         rows = locate(table, id_column, graph.ids)
@@ -80,7 +80,7 @@ def _decision_codes(table: Table, column: str, labels: Labels) -> Ints:
 
 
 def _scores(table: Table, needed: np.ndarray) -> Floats | None:
-    column = match_column(table.frame.columns, "score")
+    column = table.optional_column("score")
     if column is None or table.frame[column].isna().all():
         return None
     cells = table.frame[column]
