@@ -10,6 +10,7 @@ import pandas as pd
 from scipy.optimize import minimize
 
 from evengraph.decide.rule import TEMPERATURE, Rule, tie_breaks, weights_for
+from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Ints, one_hot
 from evengraph.measure.criteria import CRITERIA, Rate
 from evengraph.measure.gaps import FEW, noise_floor
@@ -29,7 +30,7 @@ def large_groups(groups: Ints) -> Ints:
 
 @dataclass(frozen=True, eq=False)
 class Batch:
-    """The nodes that a rule is fitted on."""
+    """The nodes, or pairs, that a rule is fitted on."""
 
     ids: pd.Index
     worth: Floats  # the chance that each option is right, as the model sees it
@@ -38,6 +39,7 @@ class Batch:
     groups: Ints  # the true group, or -1
     positive: int | None
     seed: int
+    counts_as: Floats | float = 1.0  # each row's weight; their mean is 1
 
     @cached_property
     def bounded_groups(self) -> Ints:
@@ -53,7 +55,8 @@ class Batch:
 
     def accuracy(self, options: Ints) -> float:
         """The expected share of right decisions."""
-        return float(np.take_along_axis(self.worth, options[:, None], axis=1).mean())
+        right = np.take_along_axis(self.worth, options[:, None], axis=1)[:, 0]
+        return float((right * self.counts_as).mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +77,7 @@ def fit_rule(batch: Batch, criterion: str, max_gap: float) -> Solution | None:
     free, _ = dual.outcome(np.zeros(dual.shape))
     if max(free.gaps.values()) <= max_gap:
         return free
-    constant = batch.worth.mean(axis=0).max()
+    constant = (batch.worth.T * batch.counts_as).mean(axis=1).max()
     useful = constant + _LEAST_GAIN * (free.accuracy - constant)
 
     def best_of(solutions: Iterable[Solution]) -> Solution | None:
@@ -117,6 +120,18 @@ def _corrections(dual: _Dual, max_gap: float) -> Iterator[Solution]:
             aim = (aim - (excess > 0) * (excess / 2 + _CLOSE)).clip(0)
 
 
+def solved(batch: Batch, criterion: str, max_gap: float, hint: str = "") -> Solution:
+    """As `fit_rule`, but a bound that only a constant meets is an error."""
+    solution = fit_rule(batch, criterion, max_gap)
+    if solution is None:
+        raise InputError(
+            f"With --criterion {criterion}, no rule better than a constant was found within "
+            f"--max-gap {max_gap:g}. The tightest useful bound is --max-gap "
+            f"{tightest_useful(batch, criterion, max_gap):g}.{hint}"
+        )
+    return solution
+
+
 def tightest_useful(batch: Batch, criterion: str, too_tight: float) -> float:
     """A bound, in whole tenths of a point, that `fit_rule` meets while one a tenth less fails."""
     low, high = int(too_tight * 1000), 1000
@@ -147,7 +162,9 @@ class _Dual:
             np.stack([weights_for(rate, worth[:, option]) for option, rate in bounded])
             for worth in (batch.worth, batch.true_worth)
         )
-        self.masses = (self.weights @ self.guessed.T).clip(1e-9)
+        self.true_weights = self.true_weights * batch.counts_as
+        self.counted = self.weights * batch.counts_as
+        self.masses = (self.counted @ self.guessed.T).clip(1e-9)
         self.by_option = one_hot(self.option, len(self.worth)).T
 
     def prices(self, multipliers: Floats) -> Floats:
@@ -161,8 +178,8 @@ class _Dual:
         odds = np.exp((pay - top).clip(-50))
         total = odds.sum(axis=0)
         chosen = odds[self.option] / total
-        value = temperature * (top + np.log(total)).mean()
-        return value, (chosen * self.weights) @ self.guessed.T / self.masses
+        value = temperature * ((top + np.log(total)) * self.batch.counts_as).mean()
+        return value, (chosen * self.counted) @ self.guessed.T / self.masses
 
     def solve(self, start: Floats, aim: Floats, offset: Floats) -> Floats:
         # In these units a step moves a small group's threshold about as far as a large one's.

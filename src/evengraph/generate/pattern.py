@@ -6,16 +6,15 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import torch
 
 from evengraph.generate.kinds import Nodes
 from evengraph.graph.arrays import Floats, Ints, Mask, one_hot
 from evengraph.graph.graph import Graph
 from evengraph.graph.neighbours import shared_neighbours
+from evengraph.nn.dots import dots
 
 _DEGREE_TIERS = 4
 _PROBES = 32
-_VALUES_AT_ONCE = 2**20
 
 
 @dataclass(frozen=True, eq=False)
@@ -95,16 +94,3 @@ def mixing(sort: Ints, pairs: Ints, size: int) -> Floats:
     """Edges between each two sorts, half above the diagonal and half below."""
     counts = np.bincount(sort[pairs] @ [size, 1], minlength=size**2).reshape(size, size)
     return (counts + counts.T) / 2
-
-
-def dots(view: Floats, nodes: Ints, partners: Ints) -> Floats:
-    """Of each node's vector with those of its row of partners."""
-    vectors, found = torch.from_numpy(view), np.empty(partners.shape, np.float32)
-    at_once = max(1, _VALUES_AT_ONCE // max(partners.shape[1] * view.shape[1], 1))
-    for start in range(0, len(nodes), at_once):
-        part = slice(start, start + at_once)
-        own = vectors.index_select(0, torch.tensor(nodes[part]))
-        others = vectors.index_select(0, torch.tensor(partners[part].ravel()))
-        others = others.view(len(own), partners.shape[1], view.shape[1])
-        found[part] = (own[:, None] @ others.mT)[:, 0].numpy()
-    return found

@@ -12,11 +12,11 @@ from evengraph.generate.columns import ColumnDenoiser, fit_columns, sample_colum
 from evengraph.generate.generator import Drawn, Generator, Real
 from evengraph.generate.kinds import Kinds, Nodes
 from evengraph.generate.layout import Layout
-from evengraph.generate.pattern import dots
 from evengraph.generate.schema import Schema
 from evengraph.generate.synthetic import Dial
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.neighbours import random_neighbours
+from evengraph.nn.dots import dots
 from evengraph.nn.skip_gram import skip_gram
 
 _WALKS_PER_NODE, _LENGTH = 20, 10

@@ -31,13 +31,24 @@ def shared_neighbours(
     Exact where either end has up to `most` neighbours. Between hubs it is an unbiased estimate
     from `most` of them, which keeps the cost linear.
     """
+    ones = np.ones((1, adjacency.shape[0]))
+    return shared_sums(adjacency, pairs, ones, most, rng.random(len(pairs)))[0]
+
+
+def shared_sums(
+    adjacency: sp.csr_array, pairs: Ints, values: Floats, most: int, phase: Floats | float = 0.5
+) -> Floats:
+    """Each row of node `values`, summed over the neighbours that each pair has in common.
+
+    Between hubs, `most` evenly spaced neighbours stand for all; `phase` says where they start.
+    """
     degrees, (first, second) = np.diff(adjacency.indptr), pairs.T
     swap = degrees[first] > degrees[second]
     small, large = np.where(swap, second, first), np.where(swap, first, second)
     asked = np.minimum(degrees[small], most)
     stride = degrees[small] / asked.clip(1)
-    start = adjacency.indptr[small] + rng.random(len(small)) * stride * 0.999999
-    counts = np.zeros(len(small))
+    start = adjacency.indptr[small] + phase * stride * 0.999999
+    sums = np.zeros((len(values), len(small)))
     at_once = max(_CHUNK, adjacency.nnz // 8)
     ends = np.searchsorted(asked.cumsum(), np.arange(at_once, asked.sum(), at_once))
     for chunk in np.split(np.arange(len(small)), ends):
@@ -45,5 +56,7 @@ def shared_neighbours(
         pair = np.repeat(chunk, sizes)
         turn = np.arange(len(pair)) - np.repeat(sizes.cumsum() - sizes, sizes)
         others = adjacency.indices[(start[pair] + turn * stride[pair]).astype(np.int64)]
-        counts += np.bincount(pair[linked(adjacency, large[pair], others)], minlength=len(small))
-    return counts * stride
+        shared = linked(adjacency, large[pair], others)
+        for total, value in zip(sums, values, strict=True):
+            total += np.bincount(pair[shared], value[others[shared]], len(small))
+    return sums * stride

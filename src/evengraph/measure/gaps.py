@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from math import nan, pi, sqrt
 
 import numpy as np
+import scipy.sparse as sp
 
 from evengraph.errors import listing
 from evengraph.graph.arrays import Floats, Ints
@@ -94,3 +95,24 @@ def noise_floor(rate: float, totals: Ints, rng: np.random.Generator) -> tuple[fl
         return sqrt(2 / pi) * error, min(_Z * error, 1.0)
     gaps = np.ptp(rng.binomial(totals, rate, (DRAWS, len(totals))) / totals, axis=1)
     return float(gaps.mean()), float(np.quantile(gaps, 0.95))
+
+
+def difference(first: Floats, second: Floats) -> Estimate:
+    """The size of the difference between two samples' means, with a normal interval."""
+    if not (len(first) and len(second)):
+        return Estimate()
+    size = abs(float(first.mean()) - float(second.mean()))
+    reach = _Z * sqrt(first.var() / len(first) + second.var() / len(second))
+    return Estimate(size, max(size - reach, 0.0), min(size + reach, 1.0))
+
+
+def clustered_shares(parts: sp.csr_array, wholes: Floats) -> list[Estimate]:
+    """Each column's sum over the sum of `wholes`, where only whole rows are independent."""
+    total = wholes.sum()
+    if not total:
+        return [Estimate()] * parts.shape[1]
+    shares = parts.sum(axis=0) / total
+    squares = parts.power(2).sum(axis=0) - 2 * shares * (wholes @ parts)
+    reach = _Z * np.sqrt((squares + shares**2 * (wholes @ wholes)).clip(0)) / total
+    ends = shares, (shares - reach).clip(0), (shares + reach).clip(max=1)
+    return [Estimate(*row) for row in np.column_stack(ends).tolist()]

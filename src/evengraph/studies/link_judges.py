@@ -11,7 +11,6 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 from torch import Tensor, nn
 
-from evengraph.generate.pattern import dots
 from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.edges import normalised_matrix
 from evengraph.graph.features import Encoder
@@ -23,6 +22,7 @@ from evengraph.graph.non_edges import most_non_edges, non_edges
 from evengraph.measure.counts import share
 from evengraph.measure.decisions import auc, measure_decisions
 from evengraph.nn import Training, fit
+from evengraph.nn.dots import dots
 from evengraph.nn.runtime import seeded
 from evengraph.studies.node_judges import Judged
 

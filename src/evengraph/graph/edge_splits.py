@@ -1,0 +1,95 @@
+"""Which edges teach a link model, which make its choices, and which only test it."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from math import ceil
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from evengraph.errors import InputError
+from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.graph import Graph
+from evengraph.graph.non_edges import most_non_edges, non_edges
+
+LEAST_EDGES = 40
+_TEST_SHARE, _FOLD_SHARE = 0.1, 0.05
+_ENOUGH = 20_000  # held-out edges; more add time, and little certainty
+_NEGATIVES = 3  # for each edge of a fold, where the graph has that many
+
+
+class HeldOut(NamedTuple):
+    """Edges that are hidden from a model, and unlinked pairs to tell them from."""
+
+    edges: Ints  # positions in the graph's `pairs`
+    hidden: Ints  # those, and any others that the model may not read
+    non_edges: Ints
+
+
+@dataclass(frozen=True, eq=False)
+class EdgeSplit:
+    """No pair is in two parts. The test edges are hidden in every fold."""
+
+    test: HeldOut
+    folds: tuple[HeldOut, ...]
+
+    @classmethod
+    def of(cls, graph: Graph, times: Floats | None, rng: np.random.Generator) -> Self:
+        """With `times`, each part is a span of time, and a model reads only what came before."""
+        if graph.edge_count < LEAST_EDGES:
+            raise InputError(
+                f"The graph has {graph.edge_count:,} distinct edges, too few to hold some out. "
+                f"Link prediction needs at least {LEAST_EDGES}."
+            )
+        parts = _at_random(graph.edge_count, rng) if times is None else _latest_first(times)
+        sizes = np.array([len(edges) for edges, _ in parts])
+        most, needed = most_non_edges(graph.adjacency), sizes[:2].sum()
+        if most < needed:
+            raise InputError(
+                f"Testing a link model needs {needed:,} unlinked pairs, and the graph has only "
+                f"{most:,}: nearly every pair is linked. Keep only the edges that mean a link."
+            )
+        sizes = sizes[sizes.cumsum() <= most]
+        sizes[1:] *= min(_NEGATIVES, (most - sizes[0]) // sizes[1:].sum())
+        unlinked = np.split(non_edges(graph.adjacency, sizes.sum(), rng), sizes.cumsum()[:-1])
+        test, *folds = (HeldOut(*part, pairs) for part, pairs in zip(parts, unlinked, strict=False))
+        return cls(test, tuple(folds))
+
+
+def visible(graph: Graph, held: HeldOut) -> Graph:
+    """The graph that a model may read. A hidden edge is gone in both directions."""
+    return graph.with_pairs(np.delete(graph.pairs, held.hidden, axis=0))
+
+
+def asked(graph: Graph, held: HeldOut) -> tuple[Ints, Mask]:
+    """The pairs that a model is asked about, and which of them are edges."""
+    pairs = np.vstack([graph.pairs[held.edges], held.non_edges])
+    return pairs, np.arange(len(pairs)) < len(held.edges)
+
+
+def _ends(count: int, most_folds: int) -> Ints:
+    """Where the test edges end, and then each fold. Small folds leave the graph nearly whole."""
+    test, fold = (min(ceil(share * count), _ENOUGH) for share in (_TEST_SHARE, _FOLD_SHARE))
+    folds = min(ceil(_ENOUGH / fold), most_folds, (count - test) // fold)
+    return test + fold * np.arange(folds + 1)
+
+
+def _at_random(count: int, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
+    test, *folds, _ = np.split(rng.permutation(count), _ends(count, 18))
+    return [(test, test), *((fold, np.concatenate([test, fold])) for fold in folds)]
+
+
+def _latest_first(times: Floats) -> list[tuple[Ints, Ints]]:
+    """Edges of one moment stay together. The earliest half, or so, only ever teaches."""
+    order = np.argsort(-times, kind="stable")
+    age = -times[order]
+    possible = np.flatnonzero(np.diff(age)) + 1
+    if len(possible) < 2:
+        raise InputError(
+            f"--time needs three or more distinct times, to read, learn and test from, and the "
+            f"column has {len(possible) + 1}. Give finer times, or leave --time out."
+        )
+    at = np.searchsorted(possible, _ends(len(times), 8))
+    first = min(at[0], len(possible) - 2)
+    ends = possible[np.unique([first, *at[1:].clip(first + 1, len(possible) - 1)])]
+    return [(order[start:end], order[:end]) for start, end in pairwise([0, *ends])]

@@ -1,0 +1,1 @@
+"""Link prediction: scoring pairs, finding candidates, and the trainer."""

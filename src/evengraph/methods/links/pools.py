@@ -1,0 +1,78 @@
+"""Candidates with their scores, for making lists and for trying them on held-out edges."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+from scipy.special import expit
+
+from evengraph.decide.ranking import Pools, TriedPools
+from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.measure.links import ACROSS, sides_of
+from evengraph.methods.links.candidates import Candidates, effort_for
+from evengraph.methods.links.scene import Scene
+
+USUAL_TOP = 10
+_TRIED_LISTS = 2500  # of each side, over all folds
+
+
+def pairs_in(nodes: Ints, partners: Ints) -> Ints:
+    """The filled places, row by row."""
+    filled = partners >= 0
+    return np.column_stack([np.repeat(nodes, filled.sum(axis=1)), partners[filled]])
+
+
+def scored(groups: Ints, nodes: Ints, partners: Ints, logits: Floats) -> Pools:
+    """`logits` are those of `pairs_in(nodes, partners)`."""
+    chances = np.full(partners.shape, -1, np.float32)
+    chances[partners >= 0] = expit(logits)
+    across = sides_of(groups, nodes[:, None], partners) == ACROSS
+    return Pools(chances, groups.astype(np.int16)[partners], across)
+
+
+def joined[P: Pools](parts: Sequence[P]) -> P:
+    names = (one.name for one in fields(parts[0]))
+    return type(parts[0])(
+        *(np.concatenate([getattr(one, name) for one in parts]) for name in names)
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Queries:
+    """Ends of held-out edges, each with the candidates for its list."""
+
+    groups: Ints
+    ends: Ints  # (who, the wanted node)
+    stands_for: Floats
+    partners: Ints
+
+    @classmethod
+    def of(cls, scene: Scene, edges: Ints, folds: int, rng: np.random.Generator) -> Self:
+        groups = scene.graph.groups.codes
+        ends = rng.permutation(np.vstack([edges, edges[:, ::-1]]))
+        sides = sides_of(groups, *ends.T)
+        parts = [ends[sides == side] for side in np.unique(sides)]
+        kept = [part[: 1 + _TRIED_LISTS // folds] for part in parts]
+        counts = np.array([list(map(len, parts)), list(map(len, kept))])
+        ends = np.vstack(kept)
+        candidates = Candidates(scene, USUAL_TOP, effort_for(len(groups)))
+        return cls(
+            groups, ends, np.repeat(counts[0] / counts[1], counts[1]), candidates.of(ends[:, 0])
+        )
+
+    @cached_property
+    def pairs(self) -> Ints:
+        return pairs_in(self.ends[:, 0], self.partners)
+
+    @property
+    def hits(self) -> Mask:
+        return self.partners == self.ends[:, 1:]
+
+    def tried(self, logits: Floats) -> TriedPools:
+        """`logits` are those of `pairs`."""
+        pools = scored(self.groups, self.ends[:, 0], self.partners, logits)
+        wanted = np.where(self.hits.any(axis=1), self.hits.argmax(axis=1), -1)
+        sides = sides_of(self.groups, *self.ends.T)
+        return TriedPools(**vars(pools), wanted=wanted, sides=sides, stands_for=self.stands_for)

@@ -1,0 +1,119 @@
+"""One graph, as the things that are known of each node. Each is worked out when first needed."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import scipy.linalg
+import scipy.sparse as sp
+import torch
+from scipy.sparse.csgraph import connected_components
+
+from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.edges import mean_matrix, normalised_matrix
+from evengraph.graph.graph import Graph
+from evengraph.graph.spelling import renumbered
+from evengraph.methods.links.paths import first_steps, further_ends
+from evengraph.methods.links.profiles import Profiles
+from evengraph.nn import Aggregation
+
+_CODE_WIDTH = 64
+_SKETCH_WIDTH, _SKETCH_STEPS = 32, 12
+_MOST_CIRCLES = 24
+
+
+@dataclass(frozen=True, eq=False)
+class Scene:
+    graph: Graph
+    profiles: Profiles
+
+    @cached_property
+    def _matrix(self) -> sp.csr_array:
+        return normalised_matrix(self.graph.adjacency)
+
+    @cached_property
+    def _aggregate(self) -> Aggregation:
+        return Aggregation(self._matrix, symmetric=True)
+
+    def _spread(self, vectors: Floats, steps: int) -> Floats:
+        tensor = torch.from_numpy(vectors)
+        for _ in range(steps):
+            tensor = self._aggregate(tensor)
+        return tensor.numpy()
+
+    @cached_property
+    def views(self) -> dict[str, Floats]:
+        """Unit vectors. The number in a name says over how many steps they were averaged."""
+        size, own = len(self.graph), self.profiles.vectors
+        noise = np.random.default_rng(0).standard_normal((size, _SKETCH_WIDTH), np.float32)
+        views = {"place": self._spread(noise, _SKETCH_STEPS)}
+        if own.shape[1]:
+            around = self._spread(own, 2)
+            encoder = self._auto_encoder(own, around)
+            views |= {"own 0": own.copy(), "own 2": around}
+            views |= {"code 0": own @ encoder, "code 2": around @ encoder}
+            views["code 8"] = self._spread(views["code 2"], 6)
+        for view in views.values():
+            view /= np.sqrt(np.einsum("ij,ij->i", view, view)).clip(1e-12)[:, None]
+        return views
+
+    def _auto_encoder(self, own: Floats, around: Floats) -> Floats:
+        """The linear map whose dot products best rebuild the graph's walks, in closed form.
+
+        It keeps what linked nodes have in common. Walks that return to their start are taken out.
+        """
+        returns = self._matrix.power(2).sum(axis=1)
+        shared, total = own.T @ (around - returns[:, None] * own), own.T @ own
+        ridge = (total.trace() / len(total) / 2 + 1e-9) * np.eye(len(total))
+        strengths, directions = scipy.linalg.eigh(shared, total + ridge)
+        return (directions * strengths.clip(0) ** 0.75)[:, -_CODE_WIDTH:].astype(np.float32)
+
+    @cached_property
+    def _steps(self) -> sp.csr_array:
+        return first_steps(self.graph.adjacency)
+
+    @cached_property
+    def further(self) -> sp.csr_array:
+        """Each node's likeliest ends of two or three steps, the best first."""
+        return further_ends(self.graph.adjacency, self._steps)
+
+    @cached_property
+    def walks(self) -> sp.csr_array:
+        """The dot product of two rows weighs the paths of up to six steps between their nodes."""
+        walks = self.further + self._steps + sp.eye_array(len(self.graph), dtype=np.float32)
+        walks.data /= np.sqrt(self.graph.degrees.clip(1), dtype=np.float32)[walks.indices]
+        walks.sort_indices()
+        return walks
+
+    @cached_property
+    def walk_lengths(self) -> Floats:
+        return np.sqrt(self.walks.power(2).sum(axis=1))
+
+    @cached_property
+    def components(self) -> tuple[Ints, Ints]:
+        """Each node's connected component, and its size."""
+        components = connected_components(self.graph.adjacency, connection="strong")[1]
+        return components, np.bincount(components)[components]
+
+    @cached_property
+    def circles(self) -> Ints:
+        """The groups, with the unknown ones and all but the largest together as circle 0."""
+        groups = self.graph.groups
+        return (
+            renumbered(groups.codes, np.argsort(-groups.sizes, kind="stable")[:_MOST_CIRCLES]) + 1
+        )
+
+    @cached_property
+    def surroundings(self) -> Floats:
+        """The share of each circle within three steps of each node."""
+        members = np.eye(self.circles.max() + 1, dtype=np.float32)[self.circles]
+        average = mean_matrix(self.graph.adjacency).astype(np.float32)
+        return average @ (average @ (average @ members))
+
+    @cached_property
+    def affinities(self) -> Floats:
+        """How much more often than by chance each two circles are linked, as a logarithm."""
+        count = self.circles.max() + 1
+        cells = np.bincount(self.circles[self.graph.pairs] @ [count, 1], minlength=count**2)
+        mixing = cells.reshape(count, count) + cells.reshape(count, count).T + 0.5
+        return np.log(mixing * mixing.sum() / np.outer(*[mixing.sum(axis=0)] * 2))
