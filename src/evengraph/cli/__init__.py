@@ -13,6 +13,7 @@ from evengraph.cli import (
     generate,
     methods,
     partition,
+    predict,
     stream,
     train,
 )
@@ -28,7 +29,7 @@ app = typer.Typer(
 for command in (
     audit.audit,
     train.train,
-    train.predict,
+    predict.predict,
     generate.generate,
     generate.sample,
     evaluate.evaluate,

@@ -16,6 +16,14 @@ def audit(
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="A model's decisions: id, decision[, score].")
     ] = None,
+    pairs: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="Link decisions (source, target, decision[, score, label]) or lists (source, "
+            "target, rank).",
+        ),
+    ] = None,
     max_gap: Annotated[
         float | None, Option(metavar="G", help="Exit 1 if the gap is larger. 0.01 is one point.")
     ] = None,
@@ -26,9 +34,9 @@ def audit(
     view: ViewFlags,
 ) -> None:
     """Measure the bias of a graph, and of any model's decisions on it."""
-    view.check(*given.files, predictions)
+    view.check(*given.files, predictions, pairs)
     result = evengraph.audit(
-        given.read(), predictions, max_gap=max_gap, criterion=criterion, seed=seed
+        given.read(), predictions, pairs=pairs, max_gap=max_gap, criterion=criterion, seed=seed
     )
     view.show(result)
     if not result.passed:

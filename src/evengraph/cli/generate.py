@@ -114,12 +114,11 @@ def sample(
     view: ViewFlags,
 ) -> None:
     """Draw from a saved generator, without the real data."""
-    from evengraph.generate.generator import Generator
     from evengraph.io.store import MANIFEST
-    from evengraph.studies.load import load_as
+    from evengraph.studies.load import load_generator
 
     view.check(model / MANIFEST, folders=[draw.out])
     workers = spread.on(draw.device)
-    generator = load_as(model, Generator)  # type: ignore[type-abstract]
+    generator = load_generator(model)
     generator.device = draw.device
     view.show(draw.write(generator, None, force=view.force, workers=workers), draw.out)

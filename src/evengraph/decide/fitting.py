@@ -49,6 +49,10 @@ class Batch:
     def ties(self) -> Floats:
         return tie_breaks(self.ids, self.worth.shape[1], self.seed)
 
+    @property
+    def constant_accuracy(self) -> float:
+        return float((self.worth.T * self.counts_as).mean(axis=1).max())
+
     def among(self, rows: Ints) -> Batch:
         by_node = ("ids", "worth", "true_worth", "membership", "groups")
         return replace(self, **{name: getattr(self, name)[rows] for name in by_node})
@@ -77,7 +81,7 @@ def fit_rule(batch: Batch, criterion: str, max_gap: float) -> Solution | None:
     free, _ = dual.outcome(np.zeros(dual.shape))
     if max(free.gaps.values()) <= max_gap:
         return free
-    constant = (batch.worth.T * batch.counts_as).mean(axis=1).max()
+    constant = batch.constant_accuracy
     useful = constant + _LEAST_GAIN * (free.accuracy - constant)
 
     def best_of(solutions: Iterable[Solution]) -> Solution | None:

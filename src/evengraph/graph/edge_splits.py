@@ -6,15 +6,20 @@ from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
+import pandas as pd
 
 from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.graph import Graph
 from evengraph.graph.non_edges import most_non_edges, non_edges
+from evengraph.graph.spelling import find_column
+from evengraph.graph.splits import TEST, VALIDATION, parts_in
 
 LEAST_EDGES = 40
+_LEAST_HELD = 4
 _TEST_SHARE, _FOLD_SHARE = 0.1, 0.05
 _ENOUGH = 20_000  # held-out edges; more add time, and little certainty
+_MOST_FOLDS, _MOST_SPANS = 18, 8
 _NEGATIVES = 3  # for each edge of a fold, where the graph has that many
 
 
@@ -34,14 +39,28 @@ class EdgeSplit:
     folds: tuple[HeldOut, ...]
 
     @classmethod
-    def of(cls, graph: Graph, times: Floats | None, rng: np.random.Generator) -> Self:
-        """With `times`, each part is a span of time, and a model reads only what came before."""
+    def of(
+        cls, graph: Graph, rng: np.random.Generator, time: str | None = None, own: str | None = None
+    ) -> Self:
+        """At random, unless an edge column gives each edge's `time` or the user's `own` split.
+
+        By time, each part is a span, and a model reads only what came before it.
+        """
         if graph.edge_count < LEAST_EDGES:
             raise InputError(
                 f"The graph has {graph.edge_count:,} distinct edges, too few to hold some out. "
                 f"Link prediction needs at least {LEAST_EDGES}."
             )
-        parts = _at_random(graph.edge_count, rng) if times is None else _latest_first(times)
+        if time is not None and own is not None:
+            raise InputError("--time and --split both choose the test edges. Give one of them.")
+        if own is not None:
+            parts = _given(graph.edge_values, own, rng)
+        elif time is not None:
+            parts = _latest_first(graph.edge_times(time))
+        else:
+            order = rng.permutation(graph.edge_count)
+            test, *folds, _ = np.split(order, _ends(len(order), _MOST_FOLDS))
+            parts = _each_with_test(test, folds)
         sizes = np.array([len(edges) for edges, _ in parts])
         most, needed = most_non_edges(graph.adjacency), sizes[:2].sum()
         if most < needed:
@@ -74,9 +93,27 @@ def _ends(count: int, most_folds: int) -> Ints:
     return test + fold * np.arange(folds + 1)
 
 
-def _at_random(count: int, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
-    test, *folds, _ = np.split(rng.permutation(count), _ends(count, 18))
+def _each_with_test(test: Ints, folds: list[Ints]) -> list[tuple[Ints, Ints]]:
     return [(test, test), *((fold, np.concatenate([test, fold])) for fold in folds)]
+
+
+def _given(values: pd.DataFrame, name: str, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
+    """Without validation edges, the folds are drawn from the training edges."""
+    if values.columns.empty:
+        raise InputError(
+            f"For links, --split names a column of the edge list, which lacks '{name}'."
+        )
+    parts = parts_in(values[find_column(values.columns, name, "The edge table")])
+    test, held = (np.flatnonzero(parts == part) for part in (TEST, VALIDATION))
+    rest = rng.permutation(np.flatnonzero((parts != TEST) & (parts != VALIDATION)))
+    if not len(test) or len(rest) < LEAST_EDGES or 0 < len(held) < _LEAST_HELD:
+        raise InputError(
+            f"Column '{name}' marks {len(rest):,} edges for training, {len(held):,} for validation "
+            f"and {len(test):,} for testing. It takes at least {LEAST_EDGES}, none or "
+            f"{_LEAST_HELD}, and one."
+        )
+    folds = [held] if len(held) else np.split(rest, _ends(len(rest), _MOST_FOLDS))[1:-1]
+    return _each_with_test(test, folds)
 
 
 def _latest_first(times: Floats) -> list[tuple[Ints, Ints]]:
@@ -89,7 +126,7 @@ def _latest_first(times: Floats) -> list[tuple[Ints, Ints]]:
             f"--time needs three or more distinct times, to read, learn and test from, and the "
             f"column has {len(possible) + 1}. Give finer times, or leave --time out."
         )
-    at = np.searchsorted(possible, _ends(len(times), 8))
+    at = np.searchsorted(possible, _ends(len(times), _MOST_SPANS))
     first = min(at[0], len(possible) - 2)
     ends = possible[np.unique([first, *at[1:].clip(first + 1, len(possible) - 1)])]
     return [(order[start:end], order[:end]) for start, end in pairwise([0, *ends])]

@@ -1,6 +1,7 @@
 """Ranked lists: who is shown, and how often across groups."""
 
 from dataclasses import asdict, dataclass
+from math import nan
 from typing import Any
 
 import numpy as np
@@ -39,6 +40,10 @@ class ListMeasures:
     def exposure_ratios(self) -> Floats:
         return share([one.value for one in self.exposure], self.node_shares)
 
+    @property
+    def least_exposure(self) -> float:
+        return float(min(self.exposure_ratios, default=nan))
+
     def figures(self) -> dict[str, Any]:
         by_group = self.groups, self.exposure, self.node_shares, self.exposure_ratios
         return {
@@ -48,7 +53,7 @@ class ListMeasures:
                 name: asdict(found) | {"node_share": nodes, "ratio": ratio}
                 for name, found, nodes, ratio in zip(*by_group, strict=True)
             },
-            "least_exposure": min(self.exposure_ratios, default=None),
+            "least_exposure": self.least_exposure,
             "cross_share": asdict(self.cross_share),
             "cross_exposure": asdict(self.cross_exposure),
             "cross_by_chance": self.cross_by_chance,

@@ -11,6 +11,7 @@ import torch
 from evengraph.decide.rule import Rule, likeliest, worth_of
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Floats, Ints, one_hot
+from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.graph.groups import Groups
 from evengraph.graph.labels import Labels
@@ -57,6 +58,10 @@ class NodeModel:
 
     def __repr__(self) -> str:
         return f"<NodeModel of '{self.roles.label}': {self.settings}>"
+
+    @property
+    def encoder(self) -> Encoder:
+        return self.reader.encoder
 
     def predict(self, graph: Graph, *, device: str | None = None) -> pd.DataFrame:
         """`id`, `score` and `decision` for every node. The columns' roles are the model's."""

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
+from evengraph.errors import InputError, suggestion
 from evengraph.methods.settings import Value, setting
 
 if TYPE_CHECKING:
@@ -28,6 +29,13 @@ type Term = Callable[[Step], Tensor]
 
 TASKS: tuple[Task, ...] = ("node", "link")
 PARTS: dict[str, type[Part]] = {}
+
+
+def task_named(name: str) -> Task:
+    for task in TASKS:
+        if name.strip().lower().removesuffix("s") == task:
+            return task
+    raise InputError(f"There is no task '{name}'. {suggestion(name, TASKS)}")
 
 
 @dataclass(frozen=True, kw_only=True)

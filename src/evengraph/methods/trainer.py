@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 
-from evengraph.decide.fitting import Batch, Solution, fit_rule, large_groups, tightest_useful
+from evengraph.decide.fitting import Batch, Solution, large_groups, solved
 from evengraph.decide.recalibrate import recalibrated
 from evengraph.decide.rule import Rule, likeliest, worth_of
 from evengraph.errors import InputError
@@ -99,7 +99,8 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     true_worth = recalibrated(worth, groups, outcomes)
     batch = Batch(graph.ids, worth, true_worth, membership, groups, labels.positive, settings.seed)
     batch = batch.among(rows)
-    solution = _solve(batch, settings, settings.max_gap)
+    hint = " A rule that reads the group (--aware) can often do better." * guessing
+    solution = solved(batch, settings.criterion, settings.max_gap, hint)
     model = replace(model, rule=solution.rule)
     return replace(fit, model=model, membership=membership, batch=batch, solution=solution)
 
@@ -134,16 +135,3 @@ def _batch_rows(graph: Graph, labels: Labels, split: Split, test: Ints) -> Ints:
     choices = undecided, np.union1d(undecided, split.held)
     enough = (rows for rows in choices if len(large_groups(graph.groups.codes[rows])) >= 2)
     return next(enough, allowed)
-
-
-def _solve(batch: Batch, settings: Settings, max_gap: float) -> Solution:
-    criterion = settings.criterion
-    solution = fit_rule(batch, criterion, max_gap)
-    if solution is None:
-        hint = " A rule that reads the group (--aware) can often do better." * (not settings.aware)
-        raise InputError(
-            f"With --criterion {criterion}, no rule better than a constant was found within "
-            f"--max-gap {max_gap:g}. The tightest useful bound is --max-gap "
-            f"{tightest_useful(batch, criterion, max_gap):g}.{hint}"
-        )
-    return solution

@@ -56,7 +56,7 @@ def gap_sentence(measures: DecisionMeasures, rate: Rate, noun: str = "node") -> 
     return (
         f"{among}{percent(rates.max())} of '{gap.highest}' and {percent(rates.min())} of "
         f"'{gap.lowest}' get the decision '{worst.value}'. This {name} of "
-        f"{with_interval(gap, ' points')} {_against_chance(gap)}."
+        f"{with_interval(gap, ' points')} {against_chance(gap)}."
     )
 
 
@@ -91,7 +91,7 @@ def headline(measures: DecisionMeasures, verdict: Verdict | None = None, noun: s
     )
 
 
-def _against_chance(gap: Gap) -> str:
+def against_chance(gap: Gap) -> str:
     return "is more than chance explains" if gap.value > gap.noise_95 else "could be chance"
 
 

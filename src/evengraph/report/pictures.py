@@ -100,7 +100,7 @@ def rule_frontier(batch: Batch, criterion: str, bound: float, noun: str = "node"
     caption = (
         f"Each dot is the best rule found for one bound on the {gaps}. These are the model's own "
         f"estimates, on the {counted(len(batch.ids), noun)} that the rule was fitted on. Deciding "
-        f"the same for all would reach {percent(batch.worth.mean(axis=0).max())}."
+        f"the same for all would reach {percent(batch.constant_accuracy)}."
     )
     return Frontier(
         "What a smaller gap costs",

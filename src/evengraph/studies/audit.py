@@ -10,6 +10,7 @@ from evengraph.errors import InputError
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.io.output import AnyPath
+from evengraph.io.pairs import PairSource
 from evengraph.measure.aggregation import AggregationBias, measure_aggregation
 from evengraph.measure.columns import Telltale, find_leaks, find_proxies
 from evengraph.measure.criteria import GAP_NAMES, check_max_gap, criterion_named
@@ -21,6 +22,7 @@ from evengraph.report.graph import graph_figures
 from evengraph.report.provenance import Provenance
 from evengraph.report.result import Result
 from evengraph.studies import audit_view
+from evengraph.studies.link_answers import LinkAnswers, measure_answers
 from evengraph.studies.predictions import Predictions
 
 
@@ -34,6 +36,7 @@ class Audit(Result):
     leaks: list[Telltale]
     outcomes: DecisionMeasures | None  # the labels themselves, measured as decisions
     decisions: DecisionMeasures | None
+    links: LinkAnswers | None
     verdict: Verdict | None
     made: Provenance
 
@@ -65,6 +68,7 @@ class Audit(Result):
             "proxies": list(map(asdict, self.proxies)),
             "leaks": list(map(asdict, self.leaks)),
             "decisions": decisions,
+            **(self.links.figures() if self.links else {}),
             "guard": self._guard_figures(),
         }
 
@@ -95,27 +99,38 @@ def audit(
     graph: Graph,
     predictions: AnyPath | pd.DataFrame | None = None,
     *,
+    pairs: PairSource | None = None,
     max_gap: float | None = None,
     criterion: str | None = None,
     seed: int = 0,
 ) -> Audit:
     """Audits a graph and, if given, a model's `predictions` (`id`, `decision`, perhaps `score`).
 
-    With `max_gap`, the result's `passed` says whether the criterion's gap keeps to it.
+    `pairs` are another system's link decisions (`source`, `target`, `decision`, perhaps `score`
+    and `label`) or lists (`source`, `target`, `rank`). With `max_gap`, the result's `passed` says
+    whether the criterion's gap keeps to it.
     """
     graph.groups.require_two()
     criterion = None if criterion is None else criterion_named(criterion)
     if max_gap is not None:
         check_max_gap(max_gap)
-        if predictions is None:
-            raise InputError("--max-gap checks a model's decisions. Give them with --predictions.")
+    if predictions is not None and pairs is not None:
+        raise InputError("--predictions and --pairs are two audits. Give one at a time.")
+    links = None if pairs is None else measure_answers(pairs, graph, seed)
     decisions = verdict = outcomes = None
     if predictions is not None:
         said = Predictions.of(predictions, graph)
         decisions = measure_decisions(
             graph.groups, said.labels, said.rows, said.decisions, said.scores, seed
         )
-        verdict = None if max_gap is None else judge(decisions, criterion, max_gap)
+    if max_gap is not None:
+        guarded = links.decisions if links else decisions
+        if guarded is None:
+            raise InputError(
+                "--max-gap checks a model's decisions. Give them with --predictions, or with "
+                "--pairs and a column 'decision'."
+            )
+        verdict = judge(guarded, criterion, max_gap)
     if (labels := graph.labels) is not None and labels.known.any():
         rows = np.flatnonzero(labels.known)
         outcomes = measure_decisions(graph.groups, labels, rows, labels.codes[rows], seed=seed)
@@ -128,7 +143,7 @@ def audit(
         features = encoder.encode(graph.nodes)[graph.groups.known]
         aggregation = measure_aggregation(adjacency, groups, features, structure)
     proxies, leaks = find_proxies(graph), find_leaks(graph)
-    inputs = {"Graph": graph, "Predictions": predictions}
+    inputs = {"Graph": graph, "Predictions": predictions, "Pairs": pairs}
     made = Provenance(inputs, {"max_gap": max_gap, "criterion": criterion}, seed)
     return Audit(
         graph,
@@ -139,6 +154,7 @@ def audit(
         leaks,
         outcomes,
         decisions,
+        links,
         verdict,
         made,
     )

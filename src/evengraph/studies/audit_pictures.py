@@ -6,8 +6,9 @@ import numpy as np
 
 from evengraph.measure.aggregation import AggregationBias
 from evengraph.measure.columns import Telltale
+from evengraph.measure.criteria import CRITERIA
 from evengraph.measure.decisions import DecisionMeasures
-from evengraph.report import decisions, pictures
+from evengraph.report import decisions, links, pictures
 from evengraph.report.document import Bars, Intervals, Plot
 from evengraph.report.figures import percent, points
 
@@ -20,6 +21,10 @@ _MOST_BARS = 6
 def headline(audit: Audit) -> str:
     if audit.decisions is not None:
         return decisions.headline(audit.decisions, audit.verdict)
+    if (answers := audit.links) and answers.decisions:
+        return decisions.headline(answers.decisions, audit.verdict, "pair")
+    if answers and answers.lists:
+        return next(links.list_sentences(answers.lists))
     if audit.outcomes is None or not (gap := audit.outcomes.gap("selection")).defined:
         return _mixing_headline(audit)
     worst, label = audit.outcomes.worst("selection"), audit.graph.roles.label
@@ -48,6 +53,11 @@ def plots(audit: Audit) -> list[Plot]:
         found += pictures.rates({"Decisions": audit.decisions}, "true_positive")
         if audit.verdict is not None and "false_positive" in audit.verdict.checked:
             found += pictures.rates({"Decisions": audit.decisions}, "false_positive")
+    if (answers := audit.links) and answers.decisions:
+        for rate in CRITERIA["both"]:
+            found += pictures.rates({"Decisions": answers.decisions}, rate, "pair")
+    if answers and answers.lists:
+        found.append(links.exposure_plot({"Exposure": answers.lists}))
     if audit.outcomes is not None:
         found.append(_outcomes(audit, audit.outcomes))
     if audit.proxies:

@@ -7,15 +7,16 @@ import numpy as np
 
 from evengraph.errors import listing
 from evengraph.measure.aggregation import AggregationBias
-from evengraph.measure.criteria import GAP_WORDS
+from evengraph.measure.criteria import CRITERIA, GAP_WORDS
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.guard import Verdict
-from evengraph.report import decisions
+from evengraph.report import decisions, links
 from evengraph.report.document import Block, Document, Grid, Later, Section
 from evengraph.report.figures import bound_in_points, counted, number, percent, points
 from evengraph.report.graph import graph_section, leak_sentence
 from evengraph.report.terms import terms_section
 from evengraph.studies import audit_pictures
+from evengraph.studies.link_answers import LinkAnswers
 
 if TYPE_CHECKING:
     from evengraph.studies.audit import Audit
@@ -29,6 +30,8 @@ def document(audit: Audit) -> Document:
     sections = [glance, terms_section(), graph_section(audit.graph)]
     if audit.decisions is not None:
         sections.append(_decisions(audit, audit.decisions))
+    if audit.links is not None:
+        sections += _links(audit.links)
     sections += [_groups(audit), _mixing(audit)]
     if audit.aggregation is not None:
         sections += [_aggregation(audit, audit.aggregation), _columns(audit)]
@@ -37,9 +40,11 @@ def document(audit: Audit) -> Document:
 
 
 def _findings(audit: Audit) -> Iterator[str]:
+    if audit.verdict is not None:
+        yield _verdict(audit.verdict)
+    if audit.links is not None:
+        yield from _link_findings(audit.links)
     if (measures := audit.decisions) is not None:
-        if audit.verdict is not None:
-            yield _verdict(audit.verdict)
         yield from decisions.constant_sentences(measures)
         yield decisions.gap_sentence(measures, "selection")
         yield decisions.gap_sentence(measures, "true_positive")
@@ -56,11 +61,31 @@ def _findings(audit: Audit) -> Iterator[str]:
         )
     elif audit.features:
         yield "No single column gives the group away, though several together may."
-    if measures is None:
+    if measures is None and audit.links is None:
         yield (
             "Next: check a model's decisions with --predictions FILE, or get decisions within a "
             "bound from `evengraph train`."
         )
+
+
+def _link_findings(answers: LinkAnswers) -> Iterator[str]:
+    if (measures := answers.decisions) is not None:
+        yield from decisions.constant_sentences(measures, "pair")
+        yield from (links.gap_sentence(measures, rate) for rate in CRITERIA["both"])
+        yield decisions.utility_sentence(measures, "pair")
+    yield from links.flattened_sentences(answers.scores)
+    if answers.lists is not None:
+        yield from links.list_sentences(answers.lists)
+    yield from answers.notes
+
+
+def _links(answers: LinkAnswers) -> Iterator[Section]:
+    if (measures := answers.decisions) is not None:
+        blocks = links.decision_blocks({"Decisions": measures}, answers.scores)
+        yield Section("Link decisions", blocks + decisions.calibration(measures))
+    if (lists := answers.lists) is not None:
+        figures = Grid(["(95% intervals)", "Lists"], links.list_rows({"Lists": lists}))
+        yield Section("Ranked lists", [figures, links.exposure_grid(lists)])
 
 
 def _verdict(verdict: Verdict) -> str:

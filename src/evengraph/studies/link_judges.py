@@ -15,12 +15,10 @@ from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.edges import normalised_matrix
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
-from evengraph.graph.groups import Groups
-from evengraph.graph.labels import Labels
 from evengraph.graph.neighbours import shared_neighbours
 from evengraph.graph.non_edges import most_non_edges, non_edges
-from evengraph.measure.counts import share
-from evengraph.measure.decisions import auc, measure_decisions
+from evengraph.measure.decisions import auc
+from evengraph.measure.links import measure_pairs, measure_scores, sides_of, top_half
 from evengraph.nn import Training, fit
 from evengraph.nn.dots import dots
 from evengraph.nn.runtime import seeded
@@ -117,23 +115,10 @@ class LinkTrial:
         return lambda graph, asked: np.asarray(booster.predict(table(graph, asked), raw_score=True))
 
     def _judged(self, logits: Floats, rng: np.random.Generator) -> Judged:
-        first, second = self.teacher.groups.codes[self.pairs].T
-        sides = np.where((first < 0) | (second < 0), -1, first == second)
-        rank = np.argsort(np.lexsort([rng.random(len(logits)), logits]))
-        measures = measure_decisions(
-            Groups(("pairs across groups", "pairs inside a group"), sides),
-            Labels(("no link", "link"), self.truth.astype(int), 1),
-            np.arange(len(logits)),
-            (rank >= len(logits) / 2).astype(int),
-            logits,
-            self.seed,
-        )
-
-        def score_gap(rows: Mask) -> float:
-            sums, sizes = (np.bincount(sides[rows], one, 2) for one in (expit(logits[rows]), None))
-            return float(np.ptp(share(sums, sizes)))
-
-        return Judged(measures, (score_gap(sides >= 0), score_gap((sides >= 0) & self.truth)))
+        sides, truth = sides_of(self.teacher.groups.codes, *self.pairs.T), self.truth
+        measures = measure_pairs(sides, truth, top_half(logits, rng), logits, self.seed)
+        gaps = measure_scores(sides, truth, expit(logits), self.seed)
+        return Judged(measures, (gaps.parity.value, gaps.opportunity.value))
 
 
 def with_non_edges(graph: Graph, edges: Ints, rng: np.random.Generator) -> tuple[Ints, Mask]:

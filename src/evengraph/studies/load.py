@@ -7,12 +7,14 @@ from evengraph.generate.catalogue import generator_from_state
 from evengraph.generate.generator import Generator
 from evengraph.io.output import AnyPath
 from evengraph.io.store import State, damaged, read_state
+from evengraph.methods.links.model import LinkModel
 from evengraph.methods.node_model import NodeModel
 
-type Saved = NodeModel | Generator
+type Saved = NodeModel | LinkModel | Generator
 
 _KINDS: dict[str, Callable[[State], Saved]] = {
     NodeModel.kind: NodeModel.from_state,
+    LinkModel.kind: LinkModel.from_state,
     Generator.kind: generator_from_state,
 }
 
@@ -26,11 +28,22 @@ def load(folder: AnyPath) -> Saved:
         raise damaged(folder, error) from error
 
 
-def load_as[T: Saved](folder: AnyPath, wanted: type[T]) -> T:
+def load_model(folder: AnyPath) -> NodeModel | LinkModel:
     saved = load(folder)
-    if not isinstance(saved, wanted):
-        raise InputError(
-            f"{folder} holds a {saved.kind}, and this command needs a {wanted.kind}. "
-            "`predict` takes what `train` saved, and `sample` what `generate --save-model` saved."
-        )
+    if isinstance(saved, Generator):
+        raise _other_kind(folder, saved, "model")
     return saved
+
+
+def load_generator(folder: AnyPath) -> Generator:
+    saved = load(folder)
+    if not isinstance(saved, Generator):
+        raise _other_kind(folder, saved, Generator.kind)
+    return saved
+
+
+def _other_kind(folder: AnyPath, saved: Saved, wanted: str) -> InputError:
+    return InputError(
+        f"{folder} holds a {saved.kind}, and this command needs a {wanted}. `predict` takes what "
+        "`train` saved, and `sample` what `generate --save-model` saved."
+    )

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from evengraph.errors import InputError, listing
-from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.features import kind_of, numbers_in
 from evengraph.graph.graph import Graph
 from evengraph.graph.ids import locate, node_ids
@@ -43,7 +43,7 @@ class Predictions:
         labels = _labels(graph, table.frame[column])
         decisions = _decision_codes(table, column, labels)
         made = decisions >= 0
-        scores = _scores(table, made)
+        scores = numbers_under(table, "score", made)
         return cls(labels, rows[made], decisions[made], None if scores is None else scores[made])
 
 
@@ -79,8 +79,9 @@ def _decision_codes(table: Table, column: str, labels: Labels) -> Ints:
     )
 
 
-def _scores(table: Table, needed: np.ndarray) -> Floats | None:
-    column = table.optional_column("score")
+def numbers_under(table: Table, name: str, needed: Mask | bool = True) -> Floats | None:
+    """None if the column is missing or empty. Else each `needed` row must have a number."""
+    column = table.optional_column(name)
     if column is None or table.frame[column].isna().all():
         return None
     cells = table.frame[column]
@@ -89,6 +90,6 @@ def _scores(table: Table, needed: np.ndarray) -> Floats | None:
     if (lacking := needed & np.isnan(scores)).any():
         raise table.error(
             int(lacking.argmax()),
-            f"column '{column}' holds no number. Score every decision, or remove the column.",
+            f"column '{column}' holds no number. Fill in every row, or remove the column.",
         )
     return scores

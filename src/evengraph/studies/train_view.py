@@ -18,7 +18,7 @@ from evengraph.report.graph import graph_section, leak_sentence
 from evengraph.report.terms import terms_section
 
 if TYPE_CHECKING:
-    from evengraph.studies.train import Trained
+    from evengraph.studies.trained_nodes import Trained
 
 
 def document(trained: Trained) -> Document:

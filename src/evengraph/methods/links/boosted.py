@@ -11,7 +11,7 @@ from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.io.store import State, Text
 from evengraph.methods.links.evidence import evidence
 from evengraph.methods.links.learner import LinkFit, LinkProblem, PairLogits
-from evengraph.methods.links.pools import Queries, joined
+from evengraph.methods.links.pools import Queries, both_ways, joined
 from evengraph.methods.links.scene import Scene
 from evengraph.nn.threads import in_chunks
 from evengraph.progress import track
@@ -58,7 +58,7 @@ class BoostedLinks:
         for _ in track(range(problem.fold_count), "Hiding edges"):
             scene, pairs, truth = next(trials)
             asked.append((pairs, truth))
-            queries.append(Queries.of(scene, pairs[truth], problem.fold_count, rng))
+            queries.append(Queries.of(scene, both_ways(pairs[truth]), problem.fold_count, rng))
             tables.append(evidence(scene, pairs))
             list_tables.append(evidence(scene, queries[-1].pairs))
         del scene
@@ -86,7 +86,7 @@ class BoostedLinks:
     def _crossed(
         self, table: Floats, truth: Mask, weights: Floats, parts: Ints, rng: np.random.Generator
     ) -> tuple[FittedBoosted, Floats]:
-        """Trees on the rows that have a weight, and each row's logit from trees without its part."""
+        """Trees on the rows with a weight, and each row's logit from trees without its part."""
         taught = np.flatnonzero(weights)
         settings = {
             "objective": "binary",

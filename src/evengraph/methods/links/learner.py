@@ -13,7 +13,7 @@ from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.edge_splits import HeldOut, asked, visible
 from evengraph.graph.graph import Graph
 from evengraph.io.store import State
-from evengraph.methods.links.pools import Queries
+from evengraph.methods.links.pools import Queries, both_ways
 from evengraph.methods.links.profiles import Profiles
 from evengraph.methods.links.scene import Scene
 
@@ -85,7 +85,7 @@ class LinkProblem:
         """The fit of a model that learnt from `validation.scene.graph` alone."""
         scene, pairs, truth = self.validation
         logits_of = fitted.on(scene, self.device)
-        queries = Queries.of(scene, pairs[truth], 1, np.random.default_rng(self.seed))
+        queries = Queries.of(scene, both_ways(pairs[truth]), 1, np.random.default_rng(self.seed))
         lists = queries.tried(logits_of(queries.pairs))
         return LinkFit(fitted, None, pairs, truth, logits_of(pairs), lists, own_scores=True)
 

@@ -14,6 +14,7 @@ from evengraph.decide.ranking import TriedPools
 from evengraph.decide.rule import Rule, tie_breaks, worth_of
 from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Floats, Ints, Mask, one_hot
+from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.graph.groups import Groups
 from evengraph.graph.roles import Roles
@@ -42,7 +43,9 @@ class LinkSettings:
     max_gap: float | None
     prior: float  # the share of true edges among the pairs that will be asked about
     time: str | None
+    split: str | None
     seed: int
+    method_settings: dict[str, str]  # those that the user gave
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -65,14 +68,16 @@ class LinkModel:
     def __repr__(self) -> str:
         return f"<LinkModel: {self.settings}>"
 
+    @property
+    def encoder(self) -> Encoder:
+        return self.profiler.encoder
+
     def predict(
         self, graph: Graph, pairs: PairSource, *, device: str | None = None
     ) -> pd.DataFrame:
         """`source`, `target`, `score` and `decision` (0 or 1) for `pairs`, in the order asked."""
         graph = self.adopt(graph)
-        rows = read_pairs(pairs, graph).rows
-        logits = self.scorer.on(self.scene(graph), pick_device(device))(rows)
-        return self.table(graph, rows, logits)
+        return self.answer(graph, read_pairs(pairs, graph).rows, pick_device(device))
 
     def recommend(
         self,
@@ -131,7 +136,9 @@ class LinkModel:
         sides = one_hot(sides_of(graph.groups.codes, *pairs.T), 2)
         return rule.options(worth, sides, tie_breaks(pair_ids(graph, pairs), 2, rule.seed)) == 1
 
-    def table(self, graph: Graph, pairs: Ints, logits: Floats) -> pd.DataFrame:
+    def answer(self, graph: Graph, pairs: Ints, device: torch.device) -> pd.DataFrame:
+        """For pairs of row numbers of an adopted graph."""
+        logits = self.scorer.on(self.scene(graph), device)(pairs)
         return pd.DataFrame(
             {
                 "source": graph.ids[pairs[:, 0]],

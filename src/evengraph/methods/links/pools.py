@@ -18,6 +18,10 @@ USUAL_TOP = 10
 _TRIED_LISTS = 2500  # of each side, over all folds
 
 
+def both_ways(edges: Ints) -> Ints:
+    return np.vstack([edges, edges[:, ::-1]])
+
+
 def pairs_in(nodes: Ints, partners: Ints) -> Ints:
     """The filled places, row by row."""
     filled = partners >= 0
@@ -49,9 +53,9 @@ class Queries:
     partners: Ints
 
     @classmethod
-    def of(cls, scene: Scene, edges: Ints, folds: int, rng: np.random.Generator) -> Self:
+    def of(cls, scene: Scene, ends: Ints, folds: int, rng: np.random.Generator) -> Self:
         groups = scene.graph.groups.codes
-        ends = rng.permutation(np.vstack([edges, edges[:, ::-1]]))
+        ends = rng.permutation(ends)
         sides = sides_of(groups, *ends.T)
         parts = [ends[sides == side] for side in np.unique(sides)]
         kept = [part[: 1 + _TRIED_LISTS // folds] for part in parts]

@@ -14,11 +14,13 @@ from evengraph.graph.edge_splits import EdgeSplit
 from evengraph.graph.graph import Graph
 from evengraph.measure.gaps import FEW
 from evengraph.measure.links import sides_of
+from evengraph.methods.links.boosted import BoostedLinks
 from evengraph.methods.links.candidates import effort_for
 from evengraph.methods.links.learner import LinkFit, LinkLearner, LinkProblem, Trial
 from evengraph.methods.links.model import LinkModel, LinkSettings, pair_ids
 from evengraph.methods.links.pools import Queries
 from evengraph.methods.links.profiles import Profiler
+from evengraph.methods.recipe import Recipe
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,8 +36,9 @@ class LinkTraining:
 
 
 def fit_links(
-    graph: Graph, learner: LinkLearner, settings: LinkSettings, device: torch.device
+    graph: Graph, recipe: Recipe, settings: LinkSettings, device: torch.device
 ) -> LinkTraining:
+    recipe.require("link")
     graph.groups.require_two()
     if not 0 < settings.prior < 1:
         raise InputError(
@@ -43,16 +46,17 @@ def fit_links(
             "among the pairs that will be asked about."
         )
     rng = np.random.default_rng(settings.seed)
-    times = None if settings.time is None else graph.edge_times(settings.time)
-    split = EdgeSplit.of(graph, times, rng)
+    split = EdgeSplit.of(graph, rng, settings.time, settings.split)
     graph = replace(graph, labels=None)
     profiler, profiles = Profiler.fit(graph, rng)
-    fit = learner.fit(LinkProblem(graph, profiles, split.folds, settings.seed, device))
+    problem = LinkProblem(graph, profiles, split.folds, settings.seed, device)
+    fit = _learner(recipe).fit(problem)
 
     test = Trial.of(graph, profiles, split.test)
     logits_of = fit.scorer.on(test.scene, device)
     list_logits_of = fit.ranker.on(test.scene, device) if fit.ranker else logits_of
-    queries = Queries.of(test.scene, test.pairs[test.truth], 1, rng)
+    # One end of each edge, so that the lists are independent and their intervals hold.
+    queries = Queries.of(test.scene, rng.permuted(test.pairs[test.truth], axis=1), 1, rng)
     model = LinkModel(
         settings,
         graph.roles,
@@ -85,6 +89,12 @@ def fit_links(
     return replace(
         training, model=replace(model, rule=solution.rule), batch=batch, solution=solution
     )
+
+
+def _learner(recipe: Recipe) -> LinkLearner:
+    if recipe.name not in ("auto", "plain"):
+        raise InputError(f"Method '{recipe.name}' does not predict links. Use auto or plain.")
+    return BoostedLinks()
 
 
 def _weights(truth: Mask, prior: float) -> Floats:
