@@ -61,7 +61,7 @@ class EdgeSplit:
             order = rng.permutation(graph.edge_count)
             test, *folds, _ = np.split(order, _ends(len(order), _MOST_FOLDS))
             parts = _each_with_test(test, folds)
-        sizes = np.array([len(edges) for edges, _ in parts])
+        sizes: Ints = np.array([len(edges) for edges, _ in parts])
         most, needed = most_non_edges(graph.adjacency), sizes[:2].sum()
         if most < needed:
             raise InputError(
@@ -69,10 +69,10 @@ class EdgeSplit:
                 f"{most:,}: nearly every pair is linked. Keep only the edges that mean a link."
             )
         sizes = sizes[sizes.cumsum() <= most]
-        sizes[1:] *= min(_NEGATIVES, (most - sizes[0]) // sizes[1:].sum())
-        unlinked = np.split(non_edges(graph.adjacency, sizes.sum(), rng), sizes.cumsum()[:-1])
-        test, *folds = (HeldOut(*part, pairs) for part, pairs in zip(parts, unlinked, strict=False))
-        return cls(test, tuple(folds))
+        sizes[1:] *= min(_NEGATIVES, int((most - sizes[0]) // sizes[1:].sum()))
+        unlinked = np.split(non_edges(graph.adjacency, int(sizes.sum()), rng), sizes.cumsum()[:-1])
+        held = [HeldOut(*part, pairs) for part, pairs in zip(parts, unlinked, strict=False)]
+        return cls(held[0], tuple(held[1:]))
 
 
 def visible(graph: Graph, held: HeldOut) -> Graph:

@@ -67,7 +67,7 @@ class Recommended(Result):
     def document(self) -> Document:
         lists = self.outcomes.chosen.lists
         findings = [
-            f"Made {counted(lists.lists, 'list')}, with {counted(lists.entries, 'recommendation')}.",
+            f"Made {counted(lists.lists, 'list')}, {counted(lists.entries, 'recommendation')}.",
             *self.outcomes.recall_sentences(),
             *links.list_sentences(lists),
         ]

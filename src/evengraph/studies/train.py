@@ -44,7 +44,7 @@ def train(
 def train(
     graph: Graph, *, task: str, **options: Unpack[TrainOptions]
 ) -> Trained | TrainedLinks: ...
-def train(  # type: ignore[misc]
+def train(
     graph: Graph,
     *,
     task: str = "node",

@@ -94,7 +94,7 @@ class TrainedLinks(Result):
         for name in track(CRITERIA, "Other criteria"):
             own = name == settings.criterion
             solution = self.fit.solution if own else fit_rule(batch, name, settings.max_gap)
-            costs[name] = solution and self._tested(solution.rule)
+            costs[name] = self._tested(solution.rule) if solution else None
         return costs
 
     def _tested(self, rule: Rule | None) -> DecisionMeasures:

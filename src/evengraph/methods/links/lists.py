@@ -115,7 +115,9 @@ class Lister:
             raise InputError("Every candidate is already a neighbour, so there is nothing to list.")
         who, whom = np.divmod(np.unique(pairs @ [len(graph), 1]), len(graph))
         nodes, starts, rows, sizes = np.unique(who, True, True, True)
-        _check_places(len(nodes) * sizes.max(), "Give each node fewer candidates, or fewer nodes.")
+        _check_places(
+            len(nodes) * int(sizes.max()), "Give each node fewer candidates, or fewer nodes."
+        )
         partners = np.full((len(nodes), sizes.max()), -1, np.int32)
         partners[rows, np.arange(len(who)) - starts[rows]] = whom
         return nodes, partners, self._scored(nodes, partners)

@@ -170,7 +170,7 @@ class LinkModel:
         def fitted(kind: str, own: State) -> FittedLink:
             return _KINDS[kind].from_state(own)
 
-        built = {
+        built: State = {
             "settings": LinkSettings(**state["settings"]),
             "roles": Roles.of(**state["roles"]),
             "groups": tuple(state["groups"]),
