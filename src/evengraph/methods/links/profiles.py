@@ -62,7 +62,8 @@ class Profiler:
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(**dict(state, encoder=Encoder.from_state(state["encoder"])))
+        state = dict(state, encoder=Encoder.from_state(state["encoder"]))
+        return cls(**state)
 
 
 def _unit_rows(encoded: sp.csr_array, weights: Floats) -> sp.csr_array:
