@@ -1,4 +1,5 @@
 import copy
+import weakref
 
 import numpy as np
 import pytest
@@ -9,6 +10,7 @@ from evengraph import nn as fair
 from evengraph.measure.structure import measure_structure
 from evengraph.nn.entries import Entries
 from evengraph.nn.learnt_matrix import logit_gap, onto_simplex
+from evengraph.nn.neighbourhood import neighbourhood
 
 SIZE = 40
 
@@ -70,6 +72,21 @@ def test_a_fixed_input_is_aggregated_once_and_another_afresh(directed):
     for x in first, first, second:
         torch.testing.assert_close(layer(x, edges), layer(x.clone().requires_grad_(), directed))
     assert len(calls) == 2
+
+
+def test_what_is_remembered_follows_changes_in_place_and_goes_with_the_edges():
+    layer, x = fair.GCNLayer(6, 2, fixed_input=True), torch.randn(SIZE, 6)
+    edges = torch.randint(SIZE, (2, 100))
+    with torch.inference_mode():
+        layer(x, edges)
+    layer(x, edges).sum().backward()
+    for change in (lambda: x.mul_(2), lambda: edges[0].fill_(3)):
+        change()
+        torch.testing.assert_close(layer(x, edges), layer(x.clone(), edges.clone()))
+    prepared = weakref.ref(neighbourhood(edges, SIZE, torch.float32))
+    assert prepared() is not None
+    edges = None
+    assert prepared() is None
 
 
 @pytest.mark.parametrize("edges", [[[0], [SIZE]], [[-1], [0]], [[0, 1], [1, 2], [2, 3]]])

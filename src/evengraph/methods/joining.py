@@ -15,7 +15,7 @@ from evengraph.methods.settings import Value, read_settings, unknown_setting
 
 _NETWORK = "network"  # stands for `Shape` in a setting's full name
 _MISMATCHES: dict[Need, tuple[str, str]] = {
-    "network": ("changes a graph network or its training", "has no such network to change"),
+    "network": ("changes a graph network or its training", "has no network that it can change"),
     "edges": ("changes how the edges are read", "reads no edges"),
     "vectors": ("changes node vectors during the task", "has fixed them by then"),
     "loss": ("needs one model trained on one loss", "blends several, trees among them"),

@@ -26,8 +26,7 @@ class DenseLayer(nn.Module):
 class GCNLayer(nn.Module):
     """ÂXW + b, as PyTorch Geometric's `GCNConv`.
 
-    With `fixed_input` and a `Neighbourhood`, the same `x` is aggregated only once. It must then
-    never be changed in place.
+    With `fixed_input`, for a first layer, the same `x` on the same edges is aggregated only once.
     """
 
     def __init__(self, inputs: int, outputs: int, *, fixed_input: bool = False) -> None:

@@ -11,7 +11,7 @@ from evengraph.nn.neighbourhood import Edges
 
 
 class LearntMatrix:
-    """It starts as the mean over each node and its neighbours, and every row stays a weighted mean."""
+    """It starts as the mean over each node and its neighbours. Each row stays a weighted mean."""
 
     def __init__(self, entries: Entries) -> None:
         self.entries, self.values = entries, 1 / entries.counts[entries.rows]

@@ -2,20 +2,23 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import scipy.sparse as sp
 import torch
 from torch import Tensor
+from torch.utils.weak import WeakIdKeyDictionary
 
 from evengraph.nn.entries import Aggregate, Entries
 
 type Edges = Tensor | Neighbourhood
 
+_PREPARED = WeakIdKeyDictionary()  # by edge_index, for as long as that tensor lives
+
 
 class Neighbourhood:
-    """What layers work out from an `edge_index`. Pass it in its place to do that only once.
+    """What layers work out from an `edge_index`. They also take it in the place of one.
 
     Messages go from `edge_index[0]` to `edge_index[1]`, as in PyTorch Geometric. `before` is a
     linear map of the nodes, such as a fair filter, that precedes every aggregation.
@@ -34,9 +37,10 @@ class Neighbourhood:
         # The sparse kernels check no bounds.
         if edge_index.numel() and not 0 <= edge_index.min() <= edge_index.max() < size:
             raise ValueError(f"edge_index must hold node numbers from 0 to {size - 1}.")
-        self.edge_index, self.size, self.dtype = edge_index.long(), size, dtype
+        # Detached, so that it does not keep its own key in `_PREPARED` alive.
+        self.edge_index, self.size, self.dtype = edge_index.detach().long(), size, dtype
         self.before: Aggregate = before or (lambda vectors: vectors)
-        self._remembered: dict[str, tuple[Tensor, Any]] = {}
+        self._remembered: dict[str, tuple[Tensor, object, Any]] = {}
 
     @classmethod
     def of(
@@ -66,15 +70,29 @@ class Neighbourhood:
         return entries.fixed(1 / entries.counts.to(self.dtype)[entries.rows])
 
     def once[T](self, name: str, tensor: Tensor, compute: Callable[[Tensor], T]) -> T:
-        """`compute(tensor)`, kept for as long as the same tensor is given."""
-        if name not in self._remembered or self._remembered[name][0] is not tensor:
-            self._remembered[name] = tensor, compute(tensor)
-        return self._remembered[name][1]
+        """`compute(tensor)`, kept for as long as the same tensor is given, unchanged."""
+        held, stamp, found = self._remembered.get(name, (None, None, None))
+        if held is not tensor or stamp != _stamp(tensor):
+            found = compute(tensor)
+            self._remembered[name] = tensor, _stamp(tensor), found
+        return cast("T", found)
 
 
 def neighbourhood(edges: Edges, size: int, dtype: torch.dtype) -> Neighbourhood:
+    """The same `edge_index` is prepared only once, whichever layer or step is given it."""
     if not isinstance(edges, Neighbourhood):
-        return Neighbourhood(edges, size, dtype=dtype)
+        key = size, dtype, _stamp(edges)
+        if edges not in _PREPARED or _PREPARED[edges][0] != key:
+            _PREPARED[edges] = key, Neighbourhood(edges, size, dtype=dtype)
+        return _PREPARED[edges][1]
     if edges.size != size:
         raise ValueError(f"The Neighbourhood has {edges.size:,} nodes, and x has {size:,} rows.")
     return edges
+
+
+def _stamp(tensor: Tensor) -> object:
+    """Differs once the tensor is changed in place, or once what was made of it cannot train."""
+    # PyTorch counts no changes to a tensor that inference mode made, so its stamp is always new.
+    return (
+        object() if tensor.is_inference() else (tensor._version, torch.is_inference_mode_enabled())
+    )
