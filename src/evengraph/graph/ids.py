@@ -66,6 +66,11 @@ def positions(asked: pd.Index, ids: pd.Index) -> Ints:
             return found
         ids = ids.astype(float).astype(int)  # whole numbers that were saved as 1001.0
     if pd.api.types.is_integer_dtype(asked):
+        run = range(int(ids[0]), int(ids[0]) + len(ids)) if len(ids) else range(0)
+        if ids.dtype == asked.dtype == np.int64 and ids.equals(pd.RangeIndex(run)):
+            found = asked.to_numpy() - run.start  # consecutive ids need no look-up
+            found[(found < 0) | (found >= len(ids))] = -1
+            return found
         return ids.get_indexer(asked)
     codes, texts = pd.factorize(asked)
     numbers = pd.Index([_whole_number(text) for text in texts.tolist()], dtype=object)

@@ -151,11 +151,12 @@ def write_sheet(frame: pd.DataFrame, path: Path) -> None:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.set_column(0, len(columns) - 1, 20)
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, [str(name) for name in frame.columns])
-        for number, row in enumerate(zip(*columns, strict=True), start=1):
-            sheet.write_row(number, 0, row)
         try:
-            book.close()
+            with sheet.row_data_fh:  # left open on a full disk, it would complain again at exit
+                sheet.write_row(0, 0, [str(name) for name in frame.columns])
+                for number, row in enumerate(zip(*columns, strict=True), start=1):
+                    sheet.write_row(number, 0, row)
+                book.close()
         except FileCreateError as error:
             raise error.args[0] from None
     path.write_bytes(packed.getvalue())
