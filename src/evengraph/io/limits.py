@@ -11,7 +11,7 @@ MOST_ROWS = 500_000_000
 MOST_CELLS = 4_000_000_000
 MOST_TEXT_BYTES = 4 * 2**30
 MOST_XML_BYTES = 2**30  # of GraphML or a workbook, whose readers hold an object for each value
-MOST_GROWTH = 300  # real tables unpack to 3 to 150 times their size, and bombs to 1,000
+MOST_GROWTH = 300  # a sparse 0/1 table unpacks to about 100 times its size, a bomb to 1,000
 CHUNK = 2**22
 
 _ALWAYS_UNPACKED = 64 * 2**20
