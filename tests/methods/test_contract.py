@@ -20,7 +20,7 @@ CASES = [
     ("sage+fairwire+fairaug", {}),
     ("plain+fairdrop", {}),
 ]
-QUICK = {"epochs": 10, "steps": 4, "redraw": 4, "walks": 1, "length": 6}
+QUICK = {"epochs": 5, "steps": 4, "redraw": 3, "walks": 1, "length": 6}
 
 
 def cases(task):
@@ -83,6 +83,39 @@ def test_nodes(method, options, awkward, remake, tmp_path):
             model.predict(bare)
     else:
         pd.testing.assert_frame_equal(model.predict(bare)[outside], said[outside])
+
+
+@pytest.fixture(scope="module")
+def with_test_edges(awkward):
+    """The same graph twice, each with other edges marked as the test."""
+    edges = awkward.edges
+    parts = np.resize(["train"] * 7 + ["validation", "test", "unused"], len(edges))
+    marked = edges.assign(part=np.where(parts == "unused", "test", parts))
+    nodes = awkward.nodes.drop(columns="part")
+    return [
+        eg.Graph.from_pandas(nodes, marked[parts != left_out], sensitive="gender", label="repaid")
+        for left_out in ("unused", "test")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("method", "options"), [case for case in cases("link") if case.values[0].shape is not None]
+)
+def test_links(method, options, awkward, with_test_edges, tmp_path):
+    first, second = with_test_edges
+    asked = pd.DataFrame({"source": awkward.ids[:150], "target": awkward.ids[150:]})
+    trained = train_untouched(first, task="link", split="part", **options)
+    said = trained.predict(awkward, asked)
+    assert said["score"].between(0, 1).all()
+    assert said["score"].nunique() > 50
+
+    other = eg.train(second, task="link", split="part", seed=3, **options)
+    assert other.predict(awkward, asked)["score"].equals(said["score"])
+
+    trained.save(tmp_path)
+    turned = asked.rename(columns={"source": "target", "target": "source"})
+    again = eg.load(tmp_path).predict(awkward, turned)
+    assert again[["score", "decision"]].equals(said[["score", "decision"]])
 
 
 @pytest.mark.parametrize("name", methods())

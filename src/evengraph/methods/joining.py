@@ -71,7 +71,9 @@ class Method:
 
     @property
     def tasks(self) -> tuple[Task, ...]:
-        return tuple(task for task in TASKS if all(task in part.tasks for part in self.parts))
+        # The default link scorer takes no other part.
+        possible = TASKS[:1] if self.shape is None and self.parts[1:] else TASKS
+        return tuple(task for task in possible if all(task in part.tasks for part in self.parts))
 
     @property
     def needs_groups(self) -> bool:

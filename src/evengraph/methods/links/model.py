@@ -28,10 +28,13 @@ from evengraph.methods.links.learner import FittedLink
 from evengraph.methods.links.lists import Lister
 from evengraph.methods.links.profiles import Profiler
 from evengraph.methods.links.scene import Scene
+from evengraph.methods.named_links import FittedNamedLinks
 from evengraph.methods.node_model import PREDICTIONS
 from evengraph.nn.runtime import pick_device
 
-_KINDS: dict[str, type[FittedLink]] = {fitted.kind: fitted for fitted in (FittedBoosted,)}
+_KINDS: dict[str, type[FittedLink]] = {
+    fitted.kind: fitted for fitted in (FittedBoosted, FittedNamedLinks)
+}
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from evengraph.methods.links.learner import LinkFit, LinkLearner, LinkProblem, T
 from evengraph.methods.links.model import LinkModel, LinkSettings, pair_ids
 from evengraph.methods.links.pools import Queries
 from evengraph.methods.links.profiles import Profiler
+from evengraph.methods.named_links import NamedLinks
 from evengraph.methods.recipe import Recipe
 
 
@@ -92,8 +93,13 @@ def fit_links(
 
 
 def _learner(recipe: Recipe) -> LinkLearner:
-    if recipe.name not in ("auto", "plain"):
-        raise InputError(f"Method '{recipe.name}' does not predict links. Use auto or plain.")
+    if recipe.method is not None and recipe.alone:
+        return NamedLinks(recipe.method)
+    if recipe.name not in ("auto", "plain") or recipe.transforms or recipe.penalties:
+        raise InputError(
+            f"Method '{recipe.name}' is only for nodes: the default link scorer counts paths, so it "
+            "must learn on the graph as it is. Use auto or plain alone, or a named network."
+        )
     return BoostedLinks()
 
 
