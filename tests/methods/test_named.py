@@ -254,6 +254,28 @@ def test_a_subclass_of_part_is_a_method_that_saves_and_loads(gcn, loans, tmp_pat
         eg.load(tmp_path)
 
 
+@pytest.mark.parametrize(
+    ("method", "settings", "weak"),
+    [
+        ("fairwire", {}, {"weight": 0}),
+        ("sage+fairwire", {"form": "talk", "samples": 200}, {"weight": 0}),
+        ("fairadj", {"step_size": 20, "steps": 5}, {"step_size": 0}),
+    ],
+)
+def test_link_methods_narrow_the_score_gap_and_still_learn(method, settings, weak):
+    graph, settings = eg.demo_graph(500), settings | {"epochs": 60}
+    before, after = (
+        eg.train(graph, task="link", method=method, settings=settings | one) for one in (weak, {})
+    )
+    assert after.scores.parity.value < 0.7 * before.scores.parity.value
+    assert after.held_out.auc > 0.6
+
+
+def test_the_default_link_scorer_takes_no_other_part(loans):
+    with pytest.raises(eg.InputError, match="only for nodes"):
+        eg.train(loans, task="link", method="auto+fairdrop")
+
+
 def test_the_methods_command(run):
     listed = {one["name"]: one for one in run("methods", "--json").json["methods"]}
     assert (listed["fairwire"]["tasks"], listed["fairdrop"]["as_published"]) == (["link"], True)

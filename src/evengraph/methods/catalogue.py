@@ -7,6 +7,7 @@ from evengraph.methods.joining import Method
 from evengraph.methods.linear import Linear
 from evengraph.methods.named_nodes import Named
 from evengraph.methods.network import Network
+from evengraph.methods.part import Task
 from evengraph.methods.recipe import Recipe
 from evengraph.methods.trees import Trees
 
@@ -16,9 +17,11 @@ PLAIN = replace(AUTO, name="plain", max_gap=None, takes_rule=False)
 RECIPES = {recipe.name: recipe for recipe in (AUTO, PLAIN)}
 
 
-def recipe_named(name: str, settings: Mapping[str, object] | None = None) -> Recipe:
+def recipe_named(
+    name: str, settings: Mapping[str, object] | None = None, task: Task = "node"
+) -> Recipe:
     """`+` joins parts, in any order. `joining.methods()` has their names."""
-    method = Method.named(name, settings)
+    method = Method.named(name, settings, task)
     if method.shape is not None:
         return Recipe(method.name, (Named(method),), method=method)
     blend, *others = method.parts

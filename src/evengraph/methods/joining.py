@@ -10,7 +10,7 @@ from typing import Any, Self
 
 from evengraph.errors import InputError, listing, suggestion
 from evengraph.methods import parts as package
-from evengraph.methods.part import PARTS, TASKS, Need, Part, Shape, Task
+from evengraph.methods.part import LINK_DEFAULTS, PARTS, TASKS, Need, Part, Shape, Task
 from evengraph.methods.settings import Value, read_settings, unknown_setting
 
 _NETWORK = "network"  # stands for `Shape` in a setting's full name
@@ -45,15 +45,21 @@ class Method:
     shape: Shape | None  # None under `auto` and `plain`
 
     @classmethod
-    def named(cls, name: str, settings: Mapping[str, object] | None = None) -> Self:
-        """A setting is `KEY`, or `PART.KEY` where two parts have that key."""
+    def named(
+        cls, name: str, settings: Mapping[str, object] | None = None, task: Task = "node"
+    ) -> Self:
+        """A setting is `KEY`, or `PART.KEY` where two parts have that key.
+
+        `task` chooses only the defaults.
+        """
         kinds = sorted(map(part_named, name.split("+")), key=lambda kind: (kind.order, kind.name))
         for first, second in permutations(kinds, 2):
             if reason := _clash(first, second):
                 raise InputError(f"'{first.name}' and '{second.name}' cannot be joined: {reason}.")
         name = "+".join(kind.name for kind in kinds)
         tunable: dict[str, Sequence[Field[Any]]] = {kind.name: fields(kind) for kind in kinds}
-        defaults: dict[str, Any] = {k: v for kind in kinds for k, v in kind.defaults.items()}
+        defaults: dict[str, Any] = dict(LINK_DEFAULTS) if task == "link" else {}
+        defaults |= {key: value for kind in kinds for key, value in kind.defaults.items()}
         if not any("blend" in kind.sets for kind in kinds):
             tunable[_NETWORK] = shape_fields(kinds)
         given = _by_owner(name, tunable, settings or {})

@@ -28,6 +28,7 @@ type Learnt = dict[str, Any]
 type Term = Callable[[Step], Tensor]
 
 TASKS: tuple[Task, ...] = ("node", "link")
+LINK_DEFAULTS = {"layers": 1, "width": 128}  # the predictor that FairWire's tables use
 PARTS: dict[str, type[Part]] = {}
 
 
@@ -42,8 +43,8 @@ def task_named(name: str) -> Task:
 class Shape:
     """The settings that every named method has."""
 
-    layers: int = setting(2, "graph layers", most=16)
-    width: int = setting(32, "of each layer", most=4096)
+    layers: int = setting(2, "graph layers; 1 for links, unless a part has its own", most=16)
+    width: int = setting(32, "of each layer; 128 for links, likewise", most=4096)
     activation: str = setting("relu", "after each layer", choices=("relu", "sigmoid"))
     dropout: float = setting(0.0, "after each activation", least=0, most=0.95)
     epochs: int = setting(300, "the most steps on the task")

@@ -36,7 +36,9 @@ class Listing(Result):
 
 def list_methods(name: str | None = None) -> Listing:
     """All methods, or the one of that name, which may join several parts."""
-    return Listing([_entry(Method.named(one)) for one in ([name] if name else methods())])
+    named = map(Method.named, [name] if name else methods())
+    # Each shows the defaults of its first task.
+    return Listing([_entry(Method.named(one.name, task=one.tasks[0])) for one in named])
 
 
 def _entry(method: Method) -> dict[str, Any]:

@@ -72,7 +72,7 @@ def train(
     task, given = task_named(task), dict(settings or {})
     if given and not isinstance(method, str):
         raise InputError("settings are for a method given by name. A Recipe holds its own.")
-    recipe = recipe_named(method, given) if isinstance(method, str) else method
+    recipe = recipe_named(method, given, task) if isinstance(method, str) else method
     if max_gap is not None:
         check_max_gap(max_gap)
         if not recipe.takes_rule:

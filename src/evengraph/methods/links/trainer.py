@@ -97,8 +97,8 @@ def _learner(recipe: Recipe) -> LinkLearner:
         return NamedLinks(recipe.method)
     if recipe.name not in ("auto", "plain") or recipe.transforms or recipe.penalties:
         raise InputError(
-            f"Method '{recipe.name}' is only for nodes: the default link scorer counts paths, so it "
-            "must learn on the graph as it is. Use auto or plain alone, or a named network."
+            f"Method '{recipe.name}' is only for nodes: the default link scorer counts paths, so "
+            "it must learn on the graph as it is. Use auto or plain alone, or a named network."
         )
     return BoostedLinks()
 

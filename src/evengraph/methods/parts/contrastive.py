@@ -25,7 +25,7 @@ class Contrastive(Part):
     order = 30
     sets: ClassVar[tuple[str, ...]] = ("pre-training",)
     lacks = ("vectors",)
-    defaults: ClassVar = {"width": 64, "epochs": 1000, "rate": 0.03}
+    defaults: ClassVar = {"layers": 2, "width": 64, "epochs": 1000, "rate": 0.03}
 
     steps: int = setting(200, "of contrastive learning")
     batch: int = setting(256, "nodes compared in each step", least=2, most=8192)

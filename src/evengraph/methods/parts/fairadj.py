@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from evengraph.nn import GraphEncoder
 
 _ROUNDS, _ROUND_EPOCHS = 4, 50
+_EPOCHS = _ROUNDS * _ROUND_EPOCHS
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,7 +24,7 @@ class FairAdj(Part):
     as_published = True
     tasks = ("link",)
     strength = "step_size", (0.2, 1.0, 5.0, 20.0)
-    defaults: ClassVar = {"epochs": _ROUNDS * _ROUND_EPOCHS, "patience": _ROUNDS * _ROUND_EPOCHS}
+    defaults: ClassVar = {"layers": 2, "epochs": _EPOCHS, "patience": _EPOCHS}
     order, needs, lacks = 6, ("loss", "vectors"), ("network",)
     needs_groups = True
 
