@@ -11,6 +11,8 @@ if TYPE_CHECKING:
     from evengraph.graph.graph import Graph as Graph
     from evengraph.io.folders import read_graph as read_graph
     from evengraph.studies.audit import audit as audit
+    from evengraph.studies.compare import compare as compare
+    from evengraph.studies.debias import debias as debias
     from evengraph.studies.evaluate import evaluate as evaluate
     from evengraph.studies.load import load as load
     from evengraph.studies.partition import partition as partition
@@ -23,6 +25,8 @@ _HOMES = {
     "Graph": "graph.graph",
     "InputError": "errors",
     "audit": "studies.audit",
+    "compare": "studies.compare",
+    "debias": "studies.debias",
     "demo_graph": "graph.demo",
     "evaluate": "studies.evaluate",
     "load": "studies.load",

@@ -7,7 +7,9 @@ import typer
 
 from evengraph.cli import (
     audit,
+    compare,
     datasets,
+    debias,
     demo,
     evaluate,
     generate,
@@ -30,6 +32,8 @@ for command in (
     audit.audit,
     train.train,
     predict.predict,
+    compare.compare,
+    debias.debias,
     generate.generate,
     generate.sample,
     evaluate.evaluate,

@@ -86,7 +86,7 @@ class Workers:
                 raise cause from None
             raise InputError(
                 f"Ray at {self.ray} could not do the work. Every machine of the cluster needs the "
-                f"same Python, Ray and evengraph. It says: {cause or error}"
+                f"same Python, Ray, evengraph and token. It says: {cause or error}"
             ) from error
         finally:
             for unfinished in waiting:
