@@ -24,6 +24,13 @@ def audit(
             "target, rank).",
         ),
     ] = None,
+    decision: Annotated[
+        str, Option(metavar="COL", help="The column of decisions in that file.")
+    ] = "decision",
+    positive_decision: Annotated[
+        str | None,
+        Option(metavar="VALUE", help="The decision that stands for the positive outcome."),
+    ] = None,
     max_gap: Annotated[
         float | None, Option(metavar="G", help="Exit 1 if the gap is larger. 0.01 is one point.")
     ] = None,
@@ -36,7 +43,14 @@ def audit(
     """Measure the bias of a graph, and of any model's decisions on it."""
     view.check(*given.files, predictions, pairs)
     result = evengraph.audit(
-        given.read(), predictions, pairs=pairs, max_gap=max_gap, criterion=criterion, seed=seed
+        given.read(),
+        predictions,
+        pairs=pairs,
+        decision=decision,
+        positive_decision=positive_decision,
+        max_gap=max_gap,
+        criterion=criterion,
+        seed=seed,
     )
     view.show(result)
     if not result.passed:

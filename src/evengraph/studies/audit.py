@@ -9,6 +9,7 @@ import pandas as pd
 from evengraph.errors import InputError
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
+from evengraph.graph.spelling import Value
 from evengraph.io.output import AnyPath
 from evengraph.io.pairs import PairSource
 from evengraph.measure.aggregation import AggregationBias, measure_aggregation
@@ -100,6 +101,8 @@ def audit(
     predictions: AnyPath | pd.DataFrame | None = None,
     *,
     pairs: PairSource | None = None,
+    decision: str = "decision",
+    positive_decision: Value | None = None,
     max_gap: float | None = None,
     criterion: str | None = None,
     seed: int = 0,
@@ -109,6 +112,9 @@ def audit(
     `pairs` are another system's link decisions (`source`, `target`, `decision`, perhaps `score`
     and `label`) or lists (`source`, `target`, `rank`). With `max_gap`, the result's `passed` says
     whether the criterion's gap keeps to it.
+
+    `decision` names the column of decisions, and `positive_decision` the one among them that stands
+    for the positive outcome, as "Approved" may for repaid = yes.
     """
     graph.groups.require_two()
     criterion = None if criterion is None else criterion_named(criterion)
@@ -116,10 +122,11 @@ def audit(
         check_max_gap(max_gap)
     if predictions is not None and pairs is not None:
         raise InputError("--predictions and --pairs are two audits. Give one at a time.")
-    links = None if pairs is None else measure_answers(pairs, graph, seed)
+    worded = decision, positive_decision
+    links = None if pairs is None else measure_answers(pairs, graph, *worded, seed)
     decisions = verdict = outcomes = None
     if predictions is not None:
-        said = Predictions.of(predictions, graph)
+        said = Predictions.of(predictions, graph, *worded)
         decisions = measure_decisions(
             graph.groups, said.labels, said.rows, said.decisions, said.scores, seed
         )
@@ -144,7 +151,9 @@ def audit(
         aggregation = measure_aggregation(adjacency, groups, features, structure)
     proxies, leaks = find_proxies(graph), find_leaks(graph)
     inputs = {"Graph": graph, "Predictions": predictions, "Pairs": pairs}
-    made = Provenance(inputs, {"max_gap": max_gap, "criterion": criterion}, seed)
+    settings = {"positive_decision": positive_decision, "max_gap": max_gap, "criterion": criterion}
+    named = {} if decision == "decision" else {"decision": decision}
+    made = Provenance(inputs, named | settings, seed)
     return Audit(
         graph,
         structure,

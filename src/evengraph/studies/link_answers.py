@@ -10,13 +10,13 @@ from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Ints
 from evengraph.graph.graph import Graph
 from evengraph.graph.labels import IMPLIED_PAIRS
-from evengraph.graph.spelling import codes_among
+from evengraph.graph.spelling import Value, codes_among
 from evengraph.graph.table import Table
 from evengraph.io.pairs import PairSource, read_pairs
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.links import ScoreGaps, measure_pairs, measure_scores, sides_of
 from evengraph.measure.lists import ListMeasures, measure_lists
-from evengraph.studies.predictions import numbers_under
+from evengraph.studies.predictions import accepted, decision_column, numbers_under
 
 _ANSWERS = {word: yes for pair in IMPLIED_PAIRS for yes, word in enumerate(pair)}
 
@@ -36,11 +36,17 @@ class LinkAnswers:
         }
 
 
-def measure_answers(source: PairSource, graph: Graph, seed: int) -> LinkAnswers:
-    """A table with `decision` holds decisions, and one with `rank` lists. It may have both."""
+def measure_answers(
+    source: PairSource, graph: Graph, name: str, positive: Value | None, seed: int
+) -> LinkAnswers:
+    """A table with a column `name` holds decisions, and one with `rank` lists. It may have both."""
     table, pairs = read_pairs(source, graph)
     _refuse_repeats(table, pairs, graph)
-    said, ranks = answers_under(table, "decision"), numbers_under(table, "rank")
+    if positive is None:
+        said = answers_under(table, name)
+    else:
+        said = accepted(table.frame[decision_column(table, name)], positive)
+    ranks = numbers_under(table, "rank")
     made = said >= 0
     if not made.any() and ranks is None:
         raise InputError(
