@@ -1,6 +1,7 @@
 """The default link scorer: boosted trees, taught by edges that are hidden from what they read."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, ClassVar, Self
 
 import lightgbm
@@ -25,23 +26,26 @@ _MISSES_KEPT = 0.2  # of a list's wrong candidates, for learning
 class FittedBoosted:
     kind: ClassVar[str] = "boosted pairs"
     booster: lightgbm.Booster
+    listed: bool
 
     def on(self, scene: Scene, device: torch.device) -> PairLogits:
+        table = partial(evidence, scene, listed=self.listed)
+
         def logits(pairs: Ints) -> Floats:
             def chunk(rows: slice) -> Floats:
-                return _logits(self.booster, evidence(scene, pairs[rows]), num_threads=1)
+                return _logits(self.booster, table(pairs[rows]), num_threads=1)
 
-            evidence(scene, pairs[:1])  # before the threads, or each would work the scene out
+            table(pairs[:1])  # before the threads, or each would work the scene out
             return np.concatenate(in_chunks(chunk, len(pairs), _PAIRS_AT_ONCE))
 
         return lambda pairs: logits(pairs) if len(pairs) else np.zeros(0)
 
     def state(self) -> State:
-        return {"booster": Text(self.booster.model_to_string())}
+        return {"booster": Text(self.booster.model_to_string()), "listed": self.listed}
 
     @classmethod
     def from_state(cls, state: State) -> Self:
-        return cls(lightgbm.Booster(model_str=state["booster"]))
+        return cls(lightgbm.Booster(model_str=state["booster"]), state["listed"])
 
 
 @dataclass(frozen=True)
@@ -59,8 +63,8 @@ class BoostedLinks:
             scene, pairs, truth = next(trials)
             asked.append((pairs, truth))
             queries.append(Queries.of(scene, both_ways(pairs[truth]), problem.fold_count, rng))
-            tables.append(evidence(scene, pairs))
-            list_tables.append(evidence(scene, queries[-1].pairs))
+            tables.append(evidence(scene, pairs, listed=False))
+            list_tables.append(evidence(scene, queries[-1].pairs, listed=True))
         del scene
         pairs, truth = map(np.concatenate, zip(*asked, strict=True))
         parts = _parts(pairs)
@@ -68,11 +72,12 @@ class BoostedLinks:
         ranker, list_logits = self._ranker(queries, np.vstack(list_tables), rng)
         by_fold = np.split(list_logits, np.cumsum([len(one) for one in list_tables])[:-1])
         lists = joined(list(map(Queries.tried, queries, by_fold, strict=True)))
-        return LinkFit(scorer, ranker, pairs, truth, logits, lists, own_scores=False)
+        fitted = FittedBoosted(scorer, listed=False), FittedBoosted(ranker, listed=True)
+        return LinkFit(*fitted, pairs, truth, logits, lists, own_scores=False)
 
     def _ranker(
         self, queries: list[Queries], table: Floats, rng: np.random.Generator
-    ) -> tuple[FittedBoosted, Floats]:
+    ) -> tuple[lightgbm.Booster, Floats]:
         def by_candidate(values: list[Any]) -> Any:
             sizes = [(one.partners >= 0).sum(axis=1) for one in queries]
             return np.repeat(np.concatenate(values), np.concatenate(sizes))
@@ -85,7 +90,7 @@ class BoostedLinks:
 
     def _crossed(
         self, table: Floats, truth: Mask, weights: Floats, parts: Ints, rng: np.random.Generator
-    ) -> tuple[FittedBoosted, Floats]:
+    ) -> tuple[lightgbm.Booster, Floats]:
         """Trees on the rows with a weight, and each row's logit from trees without its part."""
         taught = np.flatnonzero(weights)
         settings = {
@@ -115,7 +120,7 @@ class BoostedLinks:
         for at, booster in enumerate(crossed.boosters):
             logits[parts == at] = _logits(booster, table[parts == at])
         rounds = crossed.best_iteration if crossed.best_iteration > 0 else self.rounds
-        return FittedBoosted(lightgbm.train(settings, data, rounds)), logits
+        return lightgbm.train(settings, data, rounds), logits
 
 
 def _parts(pairs: Ints) -> Ints:

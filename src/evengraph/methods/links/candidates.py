@@ -5,22 +5,19 @@ from functools import cached_property
 
 import faiss
 import numpy as np
+import scipy.sparse as sp
 
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.neighbours import linked
 from evengraph.methods.links.scene import Scene
 
 # Candidates from each source, for a list of ten on a large graph.
-_PATHS, _ALIKE_INSIDE, _ALIKE_ACROSS, _POPULAR_INSIDE, _POPULAR_ACROSS, _SPREAD = 12, 8, 10, 8, 4, 6
-_SMALL_GRAPH, _MOST_EFFORT = 50_000, 2.5  # nodes; a smaller graph can afford more candidates
+_PATHS, _ALIKE_INSIDE, _ALIKE_ACROSS, _POPULAR_INSIDE, _POPULAR_ACROSS, _SPREAD = 24, 8, 10, 8, 4, 4
+_KIN = 8
 _CELL, _CELLS_SEARCHED = 128, 8
 _LEADERS = 16  # a group's best-linked nodes, which stand for it in every list
 _GOLDEN = (5**0.5 - 1) / 2
 _VIEW_WEIGHTS = {"code 0": 1.0, "code 2": 1.4, "place": 0.7}
-
-
-def effort_for(size: int) -> float:
-    return float(np.clip(_SMALL_GRAPH / size, 1, _MOST_EFFORT))
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,12 +51,11 @@ class Candidates:
         return np.where(old | (pools == own) | (np.diff(pools, prepend=-1) == 0), -1, pools)
 
     def _by_paths(self, nodes: Ints) -> Ints:
-        further = self.scene.further
-        at = further.indptr[nodes, None] + np.arange(self._count(_PATHS))
-        found = np.full(at.shape, -1)
-        within = at < further.indptr[nodes + 1, None]
-        found[within] = further.indices[at[within]]
-        return found
+        """Through edges, and in a wide table through the rare values that two nodes share."""
+        found = [_first(self.scene.further, nodes, self._count(_PATHS))]
+        if self.scene.profiles.marks is not None:
+            found.append(_first(self.scene.profiles.kin, nodes, self._count(_KIN)))
+        return np.hstack(found)
 
     @cached_property
     def _points(self) -> Floats:
@@ -137,3 +133,11 @@ class Candidates:
         count = self._count(_SPREAD)
         turns = (nodes[:, None] * _GOLDEN % 1 + np.arange(count)) / count
         return self._delegates[(turns * len(self._delegates)).astype(int)]
+
+
+def _first(matrix: sp.csr_array, rows: Ints, count: int) -> Ints:
+    """The columns of each row's first entries, and -1 where it has no more."""
+    at = matrix.indptr[rows, None] + np.arange(count)
+    found, within = np.full(at.shape, -1), at < matrix.indptr[rows + 1, None]
+    found[within] = matrix.indices[at[within]]
+    return found

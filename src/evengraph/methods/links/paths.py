@@ -1,38 +1,54 @@
 """Where short walks from each node end. Only the likeliest ends are kept, so hubs cost no more."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
 
 from evengraph.graph.arrays import Floats
 from evengraph.nn.threads import in_chunks
 
-MOST_ENDS = 32
+USUAL_ENDS = 32
+_SMALL_GRAPH, _MOST_EFFORT = 50_000, 2.5
 _FOLLOWED = 12  # ends of two steps that a third step leaves from
 _THIRD_STEP = 0.8
 _ROWS_AT_ONCE = 2**12
 
 
-def first_steps(adjacency: sp.csr_array) -> sp.csr_array:
-    """The chance of stepping to each neighbour. A hub keeps those that have the fewest others."""
-    inverse = 1 / np.diff(adjacency.indptr).clip(1).astype(np.float32)
-    steps = largest(_with_values(adjacency, inverse[adjacency.indices]), MOST_ENDS)
-    return _with_values(steps, np.repeat(inverse, np.diff(steps.indptr)))
+def effort_for(size: int) -> float:
+    """How many times the usual number of ends and candidates a graph of this size can afford."""
+    return float(np.clip(_SMALL_GRAPH / size, 1, _MOST_EFFORT))
+
+
+def steps_of(adjacency: sp.csr_array, most: int, *, to_hubs: bool) -> sp.csr_array:
+    """The chance of stepping to each neighbour. A hub keeps its most or least linked ones."""
+    degrees = np.diff(adjacency.indptr).clip(1).astype(np.float32)
+    merits = (degrees if to_hubs else 1 / degrees)[adjacency.indices]
+    steps = largest(_with_values(adjacency, merits), most)
+    return _with_values(steps, np.repeat(1 / degrees, np.diff(steps.indptr)))
 
 
 def further_ends(adjacency: sp.csr_array, steps: sp.csr_array) -> sp.csr_array:
     """The likeliest ends of two or three steps, other than the node itself and its neighbours."""
-    near = adjacency + sp.eye_array(adjacency.shape[0], dtype=np.float32, format="csr")
+    size = adjacency.shape[0]
+    most = round(USUAL_ENDS * effort_for(size))
+    near = adjacency + sp.eye_array(size, dtype=np.float32, format="csr")
+    # A step through a hub says little, but a hub is a likely end.
+    onward = steps_of(adjacency, most, to_hubs=True)
 
     def ends(rows: slice) -> sp.csr_array:
-        two = steps[rows] @ steps
-        reached = two + _THIRD_STEP * largest(two, _FOLLOWED) @ steps - 2 * near[rows]
+        two = steps[rows] @ onward
+        reached = two + _THIRD_STEP * largest(two, _FOLLOWED) @ onward - 2 * near[rows]
         reached.data[reached.data < 0] = 0
         reached.eliminate_zeros()
-        return largest(reached, MOST_ENDS)
+        return largest(reached, most)
 
+    return by_rows(ends, size)
+
+
+def by_rows(make: Callable[[slice], sp.csr_array], size: int) -> sp.csr_array:
     # Each product clears a workspace as long as the graph, so chunks grow with it.
-    at_once = max(_ROWS_AT_ONCE, adjacency.shape[0] // 128)
-    return sp.vstack(in_chunks(ends, adjacency.shape[0], at_once), format="csr")
+    return sp.vstack(in_chunks(make, size, max(_ROWS_AT_ONCE, size // 128)), format="csr")
 
 
 def largest(matrix: sp.csr_array, most: int) -> sp.csr_array:

@@ -11,7 +11,8 @@ from scipy.special import expit
 from evengraph.decide.ranking import Pools, TriedPools
 from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.measure.links import ACROSS, sides_of
-from evengraph.methods.links.candidates import Candidates, effort_for
+from evengraph.methods.links.candidates import Candidates
+from evengraph.methods.links.paths import effort_for
 from evengraph.methods.links.scene import Scene
 
 USUAL_TOP = 10

@@ -1,7 +1,8 @@
 """Each node's own columns as short vectors, on the scale of the training graph."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 import scipy.sparse as sp
@@ -11,17 +12,30 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.io.store import State
+from evengraph.methods.links.paths import USUAL_ENDS, by_rows, effort_for, largest
 
 _SAMPLE = 20_000  # rows that the axes are found on
 _WIDTHS, _VALUES = (64, 256), 2**26  # a large graph gets narrower vectors
 _REACH = 5.0  # standard deviations
 _MOST_COLUMNS = 32
+MOST_MARKS, _MARKS_FOLLOWED = 64, 24
 
 
-class Profiles(NamedTuple):
-    rows: sp.csr_array  # unit length, with rare flags weighing most
-    vectors: Floats  # the same rows, centred, along their main axes
+@dataclass(frozen=True, eq=False)
+class Profiles:
+    vectors: Floats  # the rows, with rare flags weighing most, along their main axes
     columns: Floats  # [column, node]: the few that are also compared one by one
+    filled: Ints  # each row's count of values other than 0
+    marks: sp.csr_array | None  # of a wide table, each row's weightiest values, which axes miss
+
+    @cached_property
+    def kin(self) -> sp.csr_array:
+        """For each node, those that share the most marks with it, the nearest first."""
+        assert self.marks is not None
+        size = self.marks.shape[0]
+        own = largest(self.marks, _MARKS_FOLLOWED)
+        holders = largest(self.marks.T.tocsr(), round(USUAL_ENDS * effort_for(size)))
+        return by_rows(lambda rows: largest(own[rows] @ holders, USUAL_ENDS), size)
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +69,10 @@ class Profiler:
     def _profiles(self, encoded: sp.csr_array) -> Profiles:
         rows = _unit_rows(encoded, self.weights)
         vectors = rows @ self.axes - self.centre @ self.axes
-        return Profiles(rows, vectors, encoded[:, self.compared].T.toarray(order="C"))
+        columns, marks = encoded[:, self.compared].T.toarray(order="C"), None
+        if rows.shape[1] > vectors.shape[1]:
+            marks = largest(rows.maximum(0), MOST_MARKS).sorted_indices()
+        return Profiles(vectors, columns, np.diff(rows.indptr), marks)
 
     def state(self) -> State:
         return vars(self) | {"encoder": self.encoder.state()}

@@ -13,8 +13,8 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.edges import mean_matrix, normalised_matrix
 from evengraph.graph.graph import Graph
 from evengraph.graph.spelling import renumbered
-from evengraph.methods.links.paths import first_steps, further_ends
-from evengraph.methods.links.profiles import Profiles
+from evengraph.methods.links.paths import USUAL_ENDS, by_rows, further_ends, largest, steps_of
+from evengraph.methods.links.profiles import MOST_MARKS, Profiles
 from evengraph.nn import Aggregation
 
 _CODE_WIDTH = 64
@@ -70,7 +70,7 @@ class Scene:
 
     @cached_property
     def _steps(self) -> sp.csr_array:
-        return first_steps(self.graph.adjacency)
+        return steps_of(self.graph.adjacency, USUAL_ENDS, to_hubs=False)
 
     @cached_property
     def further(self) -> sp.csr_array:
@@ -80,7 +80,11 @@ class Scene:
     @cached_property
     def walks(self) -> sp.csr_array:
         """The dot product of two rows weighs the paths of up to six steps between their nodes."""
-        walks = self.further + self._steps + sp.eye_array(len(self.graph), dtype=np.float32)
+        walks = (
+            largest(self.further, USUAL_ENDS)
+            + self._steps
+            + sp.eye_array(len(self.graph), dtype=np.float32)
+        )
         walks.data /= np.sqrt(self.graph.degrees.clip(1), dtype=np.float32)[walks.indices]
         walks.sort_indices()
         return walks
@@ -88,6 +92,30 @@ class Scene:
     @cached_property
     def walk_lengths(self) -> Floats:
         return np.sqrt(self.walks.power(2).sum(axis=1))
+
+    @cached_property
+    def neighbour_weights(self) -> Floats:
+        """Two ways to count a shared neighbour: as one, and as less the more others it has."""
+        return np.stack([np.ones(len(self.graph)), 1 / self.graph.degrees.clip(1)])
+
+    @cached_property
+    def marks_around(self) -> sp.csr_array:
+        """The weightiest marks of each node's neighbours."""
+        marks, steps = self.profiles.marks, self._steps
+        around = by_rows(lambda rows: largest(steps[rows] @ marks, 2 * MOST_MARKS), len(self.graph))
+        return around.sorted_indices()
+
+    @cached_property
+    def traits(self) -> list[Floats]:
+        """Figures of single nodes."""
+        degrees, views, profiles = self.graph.degrees, self.views, self.profiles
+        traits = [degrees, self.graph.adjacency @ np.log1p(degrees) / degrees.clip(1)]
+        traits.append(self.components[1] / len(degrees))
+        if profiles.vectors.shape[1]:
+            traits += [profiles.filled, np.einsum("ij,ij->i", views["own 0"], views["own 2"])]
+        if profiles.marks is not None:
+            traits.append(profiles.kin.sum(axis=1))
+        return traits
 
     @cached_property
     def components(self) -> tuple[Ints, Ints]:

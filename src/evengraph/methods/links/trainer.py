@@ -15,7 +15,7 @@ from evengraph.graph.graph import Graph
 from evengraph.measure.gaps import FEW
 from evengraph.measure.links import sides_of
 from evengraph.methods.links.boosted import BoostedLinks
-from evengraph.methods.links.candidates import effort_for
+from evengraph.methods.links.paths import effort_for
 from evengraph.methods.links.learner import LinkFit, LinkLearner, LinkProblem, Trial
 from evengraph.methods.links.model import LinkModel, LinkSettings, pair_ids
 from evengraph.methods.links.pools import Queries
