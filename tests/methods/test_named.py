@@ -257,18 +257,29 @@ def test_a_subclass_of_part_is_a_method_that_saves_and_loads(gcn, loans, tmp_pat
 @pytest.mark.parametrize(
     ("method", "settings", "weak"),
     [
-        ("fairwire", {}, {"weight": 0}),
+        ("fairwire", {"weight": 10}, {"weight": 0}),
         ("sage+fairwire", {"form": "talk", "samples": 200}, {"weight": 0}),
         ("fairadj", {"step_size": 20, "steps": 5}, {"step_size": 0}),
     ],
 )
-def test_link_methods_narrow_the_score_gap_and_still_learn(method, settings, weak):
-    graph, settings = eg.demo_graph(500), settings | {"epochs": 60}
+def test_link_methods_narrow_the_score_gap_and_still_learn(make, method, settings, weak):
+    rng, group, circle = np.random.default_rng(0), np.arange(400) % 2, np.arange(400) // 40
+    ends = rng.integers(400, size=(50_000, 2))
+    ends = ends[np.equal(*circle[ends].T) & (np.equal(*group[ends].T) | (rng.random(50_000) < 0.1))]
+    graph = make(ends, g=group, circle=circle.astype(str), proxy=group + rng.normal(size=400) / 4)
+    settings = settings | {"epochs": 60}
     before, after = (
         eg.train(graph, task="link", method=method, settings=settings | one) for one in (weak, {})
     )
-    assert after.scores.parity.value < 0.7 * before.scores.parity.value
-    assert after.held_out.auc > 0.6
+    # They aim at uniform pairs. Among test pairs, half of them edges, a perfect model has a gap.
+    pairs = pd.DataFrame(
+        rng.choice(200, (5000, 2)) + np.array([0, 200]), columns=["source", "target"]
+    )
+    inside = np.equal(*group[pairs.to_numpy()].T)
+    scores = (one.predict(graph, pairs)["score"] for one in (before, after))
+    usual, narrowed = (abs(one[inside].mean() - one[~inside].mean()) for one in scores)
+    assert narrowed < usual / 2
+    assert after.held_out.auc > 0.85
 
 
 def test_the_default_link_scorer_takes_no_other_part(loans):
