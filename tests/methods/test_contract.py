@@ -118,6 +118,16 @@ def test_links(method, options, awkward, with_test_edges, tmp_path):
     assert again[["score", "decision"]].equals(said[["score", "decision"]])
 
 
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
+def test_every_model_from_the_gpu_decides_alike_on_the_cpu(awkward):
+    asked = pd.DataFrame({"source": awkward.ids[:150], "target": awkward.ids[150:]})
+    for task, question in ("node", [awkward]), ("link", [awkward, asked]):
+        for case in cases(task):
+            model = eg.train(awkward, task=task, device="cuda", **case.values[1])
+            scores = [model.predict(*question, device=one)["score"] for one in ("cuda", "cpu")]
+            assert np.allclose(*scores, atol=1e-3), (task, case.id)
+
+
 @pytest.mark.parametrize("name", methods())
 def test_what_a_method_declares(name):
     method = Method.named(name)
