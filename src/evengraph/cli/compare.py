@@ -14,6 +14,7 @@ from evengraph.cli.flags import (
     ViewFlags,
     with_shared_flags,
 )
+from evengraph.cli.setting_flags import SettingFlags
 from evengraph.cli.worker_flags import WorkerFlags
 from evengraph.progress import say
 
@@ -31,9 +32,7 @@ def compare(
         Option(metavar="A,B", help="See `evengraph methods`.  [default: auto, gcn, the talk's]"),
     ] = None,
     seeds: Annotated[int, Option(min=1, metavar="N", help="How many splits.")] = 3,
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=V", help="For each method that has it.")
-    ] = None,
+    tuning: SettingFlags,
     criterion: Annotated[
         str, Option(metavar="NAME", help=f"Chooses strengths and rules: {CRITERION_HELP}")
     ] = "opportunity",
@@ -59,7 +58,7 @@ def compare(
             methods,
             task=task,
             seeds=seeds,
-            settings=dict(setting.partition("=")[::2] for setting in settings or ()),
+            settings=tuning.named,
             criterion=criterion,
             frontier=frontier,
             split=split,

@@ -7,6 +7,7 @@ from typer import Option
 
 import evengraph
 from evengraph.cli.flags import GraphFlags, Seed, ViewFlags, with_shared_flags
+from evengraph.cli.setting_flags import SettingFlags
 
 
 @with_shared_flags
@@ -22,15 +23,12 @@ def debias(
             "fairdrop or fairfilter. Join several with +.",
         ),
     ] = "fairaug-add",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=V", help="A setting of the method.")
-    ] = None,
+    tuning: SettingFlags,
     seed: Seed = 0,
     view: ViewFlags,
 ) -> None:
     """Write a less biased version of the graph, for use with any other tool."""
     view.check(*given.files, folders=[out])
-    named = dict(setting.partition("=")[::2] for setting in settings or ())
-    result = evengraph.debias(given.read(), method, named, seed=seed)
+    result = evengraph.debias(given.read(), method, tuning.named, seed=seed)
     result.write(out, force=view.force)
     view.show(result, out)

@@ -14,6 +14,7 @@ from evengraph.cli.flags import (
     ViewFlags,
     with_shared_flags,
 )
+from evengraph.cli.setting_flags import SettingFlags
 from evengraph.cli.worker_flags import WorkerFlags
 
 if TYPE_CHECKING:
@@ -79,9 +80,7 @@ def generate(
             help="fairwire; or, to compare with, graphmaker, fairwire-dense, adversarial or walks.",
         ),
     ] = "fairwire",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=V", help="A setting of the method.")
-    ] = None,
+    tuning: SettingFlags,
     save_model: Annotated[
         Path | None, Option(metavar="DIR", help="Keep the generator, for `sample`.")
     ] = None,
@@ -91,9 +90,8 @@ def generate(
     from evengraph.generate.catalogue import generator_named
 
     view.check(*given.files, folders=[draw.out, save_model])
-    named = dict(setting.partition("=")[::2] for setting in settings or ())
     generator = generator_named(
-        method, named, draw.fairness, criterion=criterion, seed=draw.seed, device=draw.device
+        method, tuning.named, draw.fairness, criterion=criterion, seed=draw.seed, device=draw.device
     )
     generator.check_sampling(draw.fairness, draw.size)
     if save_model:

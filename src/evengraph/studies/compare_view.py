@@ -58,7 +58,8 @@ def _findings(result: Comparison) -> Iterator[str]:
     if len(learnt):
         yield f"The most accurate is {standing(accuracy.idxmax())}"
         if gaps[learnt].notna().any():
-            yield f"Of those that beat a constant, the fairest is {standing(gaps[learnt].idxmin())}"
+            closest = gaps[learnt].idxmin()
+            yield f"Of those that beat a constant, the least gap is that of {standing(closest)}"
     if idle := [name for name in accuracy.index if name != CONSTANT and name not in learnt]:
         yield (
             f"Not clearly more accurate than a constant ({percent(accuracy[CONSTANT])}), so a "
