@@ -150,7 +150,7 @@ def test_a_small_graph_is_drawn_whole_and_a_dense_one_in_part(make):
 
 
 def test_the_frontier_runs_from_the_chosen_rule_to_no_rule(trained):
-    frontier = pictures.rule_frontier(trained.fit.batch, "opportunity", 0.01)
+    frontier = pictures.rule_frontier(trained.fit.batch, "opportunity", 0.01, trained.fit.solution)
     (points,), solution = frontier.series.values(), trained.fit.solution
     assert frontier.chosen == Point(solution.gaps["true_positive"], solution.accuracy)
     assert frontier.chosen in points

@@ -20,7 +20,7 @@ _LEAST_HELD = 4
 _TEST_SHARE, _FOLD_SHARE = 0.1, 0.05
 _ENOUGH = 20_000  # held-out edges; more add time, and little certainty
 _MOST_FOLDS, _MOST_SPANS = 18, 8
-_NEGATIVES = 3  # for each edge of a fold, where the graph has that many
+_NEGATIVES = 3, 8  # for each edge of a fold: more where edges are few, if the graph has them
 
 
 class HeldOut(NamedTuple):
@@ -69,7 +69,8 @@ class EdgeSplit:
                 f"{most:,}: nearly every pair is linked. Keep only the edges that mean a link."
             )
         sizes = sizes[sizes.cumsum() <= most]
-        sizes[1:] *= min(_NEGATIVES, int((most - sizes[0]) // sizes[1:].sum()))
+        wanted = np.clip(2 * _ENOUGH // sizes[1:].sum(), *_NEGATIVES)
+        sizes[1:] *= min(int(wanted), int((most - sizes[0]) // sizes[1:].sum()))
         unlinked = np.split(non_edges(graph.adjacency, int(sizes.sum()), rng), sizes.cumsum()[:-1])
         held = [HeldOut(*part, pairs) for part, pairs in zip(parts, unlinked, strict=False)]
         return cls(held[0], tuple(held[1:]))

@@ -81,7 +81,9 @@ def mixing(graph: Graph, structure: Structure) -> list[Matrix]:
     return [matrix]
 
 
-def rule_frontier(batch: Batch, criterion: str, bound: float, noun: str = "node") -> Frontier:
+def rule_frontier(
+    batch: Batch, criterion: str, bound: float, chosen: Solution, noun: str = "node"
+) -> Frontier:
     """Refits the rule at several bounds, which is slow: call it inside a `Later`."""
 
     def point(solution: Solution) -> Point:
@@ -91,8 +93,8 @@ def rule_frontier(batch: Batch, criterion: str, bound: float, noun: str = "node"
     assert unbounded is not None  # no gap is above 1
     free = point(unbounded)
     found = {
-        limit: point(solution)
-        for limit in track([bound, *(free.gap * _BOUNDS)], "Other bounds")
+        point(solution)
+        for limit in track(list(free.gap * _BOUNDS), "Other bounds")
         if (solution := fit_rule(batch, criterion, limit))
     }
     gaps = " and the ".join(GAP_WORDS[rate] for rate in CRITERIA[criterion])
@@ -105,8 +107,8 @@ def rule_frontier(batch: Batch, criterion: str, bound: float, noun: str = "node"
     return Frontier(
         "What a smaller gap costs",
         caption,
-        {"no rule": sorted({*found.values(), free}, key=lambda one: (one == free, one.gap))},
-        chosen=found.get(bound),
+        {"no rule": sorted({*found, point(chosen), free}, key=lambda one: (one == free, one.gap))},
+        chosen=point(chosen),
         bound=bound,
         gap_axis="Larger gap" if several else gaps.capitalize(),
         utility_axis="Expected accuracy",

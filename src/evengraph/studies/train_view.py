@@ -87,7 +87,9 @@ def _plots(trained: Trained, columns: dict[str, DecisionMeasures]) -> list[Plot]
     rates = dict.fromkeys([*CRITERIA[settings.criterion], *CRITERIA["both"]])
     plots: list[Plot] = [plot for rate in rates for plot in pictures.rates(columns, rate)]
     if fit.solution is not None and fit.batch is not None and settings.max_gap is not None:
-        plots.append(pictures.rule_frontier(fit.batch, settings.criterion, settings.max_gap))
+        plots.append(
+            pictures.rule_frontier(fit.batch, settings.criterion, settings.max_gap, fit.solution)
+        )
     return plots + pictures.drawing(trained.graph)
 
 

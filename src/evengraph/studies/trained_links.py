@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 import torch
 
-from evengraph.decide.fitting import fit_rule
 from evengraph.decide.rule import Rule
 from evengraph.graph.graph import Graph
 from evengraph.io.output import AnyPath
@@ -18,7 +17,7 @@ from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.links import ScoreGaps, measure_pairs, measure_scores, sides_of
 from evengraph.methods.links.model import LinkModel
 from evengraph.methods.links.pools import USUAL_TOP
-from evengraph.methods.links.trainer import LinkTraining
+from evengraph.methods.links.trainer import LinkTraining, cautious_rule
 from evengraph.progress import track
 from evengraph.report.document import Document
 from evengraph.report.graph import graph_figures
@@ -93,7 +92,7 @@ class TrainedLinks(Result):
         costs: dict[str, DecisionMeasures | None] = {"none": self.plain}
         for name in track(CRITERIA, "Other criteria"):
             own = name == settings.criterion
-            solution = self.fit.solution if own else fit_rule(batch, name, settings.max_gap)
+            solution = self.fit.solution if own else cautious_rule(batch, name, settings.max_gap)
             costs[name] = self._tested(solution.rule) if solution else None
         return costs
 

@@ -92,9 +92,11 @@ def _costs(trained: TrainedLinks) -> Grid:
 
 
 def _plots(trained: TrainedLinks, columns: dict[str, DecisionMeasures]) -> list[Plot]:
-    settings, batch = trained.model.settings, trained.fit.batch
+    settings, batch, chosen = trained.model.settings, trained.fit.batch, trained.fit.solution
     rates = dict.fromkeys([*CRITERIA[settings.criterion], *CRITERIA["both"]])
     plots: list[Plot] = [plot for rate in rates for plot in pictures.rates(columns, rate, "pair")]
-    if batch is not None and settings.max_gap is not None:
-        plots.append(pictures.rule_frontier(batch, settings.criterion, settings.max_gap, "pair"))
+    if batch and chosen and settings.max_gap is not None:
+        plots.append(
+            pictures.rule_frontier(batch, settings.criterion, settings.max_gap, chosen, "pair")
+        )
     return plots + pictures.drawing(trained.graph)

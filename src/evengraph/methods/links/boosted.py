@@ -8,7 +8,7 @@ import lightgbm
 import numpy as np
 import torch
 
-from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.arrays import Floats, Ints
 from evengraph.io.store import State, Text
 from evengraph.methods.links.evidence import evidence
 from evengraph.methods.links.learner import LinkFit, LinkProblem, PairLogits
@@ -67,7 +67,7 @@ class BoostedLinks:
             list_tables.append(evidence(scene, queries[-1].pairs, listed=True))
         del scene
         pairs, truth = map(np.concatenate, zip(*asked, strict=True))
-        parts = _parts(pairs)
+        parts = rng.permutation(len(pairs)) % _PARTS
         scorer, logits = self._crossed(np.vstack(tables), truth, np.ones(len(truth)), parts, rng)
         ranker, list_logits = self._ranker(queries, np.vstack(list_tables), rng)
         by_fold = np.split(list_logits, np.cumsum([len(one) for one in list_tables])[:-1])
@@ -82,19 +82,19 @@ class BoostedLinks:
             sizes = [(one.partners >= 0).sum(axis=1) for one in queries]
             return np.repeat(np.concatenate(values), np.concatenate(sizes))
 
-        truth = np.concatenate([one.hits[one.partners >= 0] for one in queries])
+        truth = np.concatenate([one.odds[one.partners >= 0] for one in queries])
         weights = by_candidate([one.stands_for for one in queries])
-        kept = np.where(truth, 1, (rng.random(len(truth)) < _MISSES_KEPT) / _MISSES_KEPT)
-        parts = by_candidate([_parts(one.ends) for one in queries])
+        kept = np.where(truth > 0, 1, (rng.random(len(truth)) < _MISSES_KEPT) / _MISSES_KEPT)
+        parts = by_candidate([one.ends[:, 0] % _PARTS for one in queries])
         return self._crossed(table, truth, kept * weights / weights.mean(), parts, rng)
 
     def _crossed(
-        self, table: Floats, truth: Mask, weights: Floats, parts: Ints, rng: np.random.Generator
+        self, table: Floats, truth: Floats, weights: Floats, parts: Ints, rng: np.random.Generator
     ) -> tuple[lightgbm.Booster, Floats]:
         """Trees on the rows with a weight, and each row's logit from trees without its part."""
         taught = np.flatnonzero(weights)
         settings = {
-            "objective": "binary",
+            "objective": "cross_entropy",
             "learning_rate": self.rate,
             "num_leaves": int(np.clip(truth.sum() ** 0.5 / 6, 3, 20)),
             "min_data_in_leaf": int(np.clip(len(taught) // 50, 2, 40)),
@@ -121,12 +121,6 @@ class BoostedLinks:
             logits[parts == at] = _logits(booster, table[parts == at])
         rounds = crossed.best_iteration if crossed.best_iteration > 0 else self.rounds
         return lightgbm.train(settings, data, rounds), logits
-
-
-def _parts(pairs: Ints) -> Ints:
-    """Both directions of a pair fall in one part."""
-    numbers = np.sort(pairs, axis=1).astype(np.int64) @ [2**31, 1]
-    return np.unique(numbers, return_inverse=True)[1] % _PARTS
 
 
 def _logits(booster: lightgbm.Booster, table: Floats, **options: Any) -> Floats:

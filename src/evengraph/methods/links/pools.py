@@ -52,6 +52,7 @@ class Queries:
     ends: Ints  # (who, the wanted node)
     stands_for: Floats
     partners: Ints
+    odds: Floats  # of each candidate being the wanted one, given the owner and the side
 
     @classmethod
     def of(cls, scene: Scene, ends: Ints, folds: int, rng: np.random.Generator) -> Self:
@@ -61,11 +62,17 @@ class Queries:
         parts = [ends[sides == side] for side in np.unique(sides)]
         kept = [part[: 1 + _TRIED_LISTS // folds] for part in parts]
         counts = np.array([list(map(len, parts)), list(map(len, kept))])
-        ends = np.vstack(kept)
-        candidates = Candidates(scene, USUAL_TOP, effort_for(len(groups)))
-        return cls(
-            groups, ends, np.repeat(counts[0] / counts[1], counts[1]), candidates.of(ends[:, 0])
+        tried = np.vstack(kept)
+        partners = Candidates(scene, USUAL_TOP, effort_for(len(groups))).of(tried[:, 0])
+        odds = np.vstack(
+            [
+                _odds(part, own[:, 0], found, len(groups))
+                for part, own, found in zip(
+                    parts, kept, np.split(partners, counts[1].cumsum()[:-1]), strict=True
+                )
+            ]
         )
+        return cls(groups, tried, np.repeat(counts[0] / counts[1], counts[1]), partners, odds)
 
     @cached_property
     def pairs(self) -> Ints:
@@ -81,3 +88,9 @@ class Queries:
         wanted = np.where(self.hits.any(axis=1), self.hits.argmax(axis=1), -1)
         sides = sides_of(self.groups, *self.ends.T)
         return TriedPools(**vars(pools), wanted=wanted, sides=sides, stands_for=self.stands_for)
+
+
+def _odds(ends: Ints, owners: Ints, partners: Ints, size: int) -> Floats:
+    """An owner's other held-out edges were as likely to be drawn, so they teach as much."""
+    held = np.isin(owners[:, None] * size + partners, ends @ [size, 1]) & (partners >= 0)
+    return held / np.bincount(ends[:, 0], minlength=size)[owners, None]

@@ -7,7 +7,7 @@ import torch
 from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
-from evengraph.decide.fitting import Batch, Solution, solved
+from evengraph.decide.fitting import Batch, Solution, fit_rule, solved
 from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Mask, one_hot
 from evengraph.graph.edge_splits import EdgeSplit
@@ -15,9 +15,9 @@ from evengraph.graph.graph import Graph
 from evengraph.measure.gaps import FEW
 from evengraph.measure.links import sides_of
 from evengraph.methods.links.boosted import BoostedLinks
-from evengraph.methods.links.paths import effort_for
 from evengraph.methods.links.learner import LinkFit, LinkLearner, LinkProblem, Trial
 from evengraph.methods.links.model import LinkModel, LinkSettings, pair_ids
+from evengraph.methods.links.paths import effort_for
 from evengraph.methods.links.pools import Queries
 from evengraph.methods.links.profiles import Profiler
 from evengraph.methods.named_links import NamedLinks
@@ -86,10 +86,22 @@ def fit_links(
         settings.seed,
         _weights(fit.truth, settings.prior),
     )
-    solution = solved(batch, settings.criterion, settings.max_gap)
+    asked = batch, settings.criterion, settings.max_gap
+    solution = cautious_rule(*asked) or solved(*asked)
     return replace(
         training, model=replace(model, rule=solution.rule), batch=batch, solution=solution
     )
+
+
+def cautious_rule(batch: Batch, criterion: str, max_gap: float) -> Solution | None:
+    """A rule right on the bound would break it on half of all later batches.
+
+    So it aims inside by about a standard error of the rates, and by half the bound at most.
+    """
+    edges = batch.true_worth[:, 1] @ batch.membership
+    aim = max(max_gap - 0.25 * float(np.sqrt((1 / edges).sum())), max_gap / 2)
+    found = fit_rule(batch, criterion, aim)
+    return found if found and found.within_bound else fit_rule(batch, criterion, max_gap)
 
 
 def _learner(recipe: Recipe) -> LinkLearner:
