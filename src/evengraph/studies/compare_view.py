@@ -23,7 +23,7 @@ _HELD_OUT = {"node": "test nodes", "link": "test edges, and as many unlinked pai
 
 def document(result: Comparison) -> Document:
     rates: list[Rate] = list(dict.fromkeys(("selection", "true_positive", *_chosen_by(result))))
-    findings = list(_findings(result))
+    headline, *findings = _findings(result)
     sections = [
         Section("Methods", _methods(result, rates)),
         Section("Accuracy against the gap", [_frontier(result, rate) for rate in rates]),
@@ -31,7 +31,7 @@ def document(result: Comparison) -> Document:
         graph_section(result.graph),
         terms_section(),
     ]
-    return Document("Comparison", findings, [one for one in sections if one.blocks], findings[0])
+    return Document("Comparison", findings, [one for one in sections if one.blocks], headline)
 
 
 def _chosen_by(result: Comparison) -> tuple[Rate, ...]:
@@ -43,6 +43,7 @@ def _gap_words(result: Comparison) -> str:
 
 
 def _findings(result: Comparison) -> Iterator[str]:
+    """The first is the headline."""
     means = result.summary.xs("mean", axis=1, level=1)
     accuracy = means["accuracy"]
     gaps = means[[GAP_NAMES[rate] for rate in _chosen_by(result)]].max(axis=1)
@@ -55,7 +56,11 @@ def _findings(result: Comparison) -> Iterator[str]:
             f"{_gap_words(result)} {points(gaps[name])} points."
         )
 
-    if len(learnt):
+    if not len(learnt):
+        yield "No method is clearly more accurate than deciding the same for all."
+    else:
+        balanced = (accuracy - gaps.fillna(0))[learnt].idxmax()
+        yield f"The best balance is that of {standing(balanced)}"
         yield f"The most accurate is {standing(accuracy.idxmax())}"
         if gaps[learnt].notna().any():
             closest = gaps[learnt].idxmin()
