@@ -9,7 +9,8 @@ from sklearn.metrics import roc_auc_score
 
 import evengraph as eg
 from evengraph.graph.non_edges import non_edges
-from evengraph.methods.links.paths import further_ends, largest, steps_of
+from evengraph.methods.links.paths import further_ends, steps_of
+from evengraph.nn.pruning import largest
 
 
 def ids_of(graph, pairs):

@@ -88,6 +88,7 @@ def generate(
 ) -> None:
     """Make a synthetic graph that trains fair models, to share in place of the real one."""
     from evengraph.generate.catalogue import generator_named
+    from evengraph.nn.sharing import across_processes
 
     view.check(*given.files, folders=[draw.out, save_model])
     generator = generator_named(
@@ -97,7 +98,11 @@ def generate(
     if save_model:
         generator.check_saving()
     graph = given.read()
-    samples = draw.write(generator.fit(graph), graph, force=view.force)
+    with across_processes() as writes:
+        generator.fit(graph)
+    if not writes:
+        return
+    samples = draw.write(generator, graph, force=view.force)
     if save_model:
         generator.save(save_model, force=view.force)
     view.show(samples, draw.out, save_model)

@@ -14,6 +14,7 @@ from evengraph.cli.flags import (
     ViewFlags,
     with_shared_flags,
 )
+from evengraph.cli.setting_flags import SettingFlags
 
 
 @with_shared_flags
@@ -29,9 +30,7 @@ def train(
             help="auto (a scorer and a rule), plain (no rule), or any of `evengraph methods`.",
         ),
     ] = "auto",
-    settings: Annotated[
-        list[str] | None, Option("--set", metavar="KEY=V", help="A setting of the method.")
-    ] = None,
+    tuning: SettingFlags,
     max_gap: Annotated[
         float | None, Option(metavar="G", help="The bound on the gap.  [default: 0.01, one point]")
     ] = None,
@@ -52,21 +51,25 @@ def train(
     view: ViewFlags,
 ) -> None:
     """Fit the most accurate node decisions or links within a fairness bound."""
+    from evengraph.nn.sharing import across_processes
+
     view.check(*given.files, folders=[out])
     graph = given.read()
-    trained = evengraph.train(
-        graph,
-        task=task,
-        method=method,
-        settings=dict(one.partition("=")[::2] for one in settings or ()),
-        max_gap=max_gap,
-        criterion=criterion,
-        aware=aware,
-        split=split,
-        time=time,
-        prior=prior,
-        seed=seed,
-        device=device,
-    )
-    trained.save(out, force=view.force)
-    view.show(trained, out)
+    with across_processes() as writes:
+        trained = evengraph.train(
+            graph,
+            task=task,
+            method=method,
+            settings=tuning.named,
+            max_gap=max_gap,
+            criterion=criterion,
+            aware=aware,
+            split=split,
+            time=time,
+            prior=prior,
+            seed=seed,
+            device=device,
+        )
+    if writes:
+        trained.save(out, force=view.force)
+        view.show(trained, out)

@@ -8,11 +8,14 @@ from evengraph.generate.layout import Block, Layout
 from evengraph.generate.schedule import Schedule
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.nn import Training, fit
+from evengraph.nn.sharing import shared_mean
 from evengraph.progress import track
 
 _WIDTH = 192
 _BATCH = 256
-_TRAINING = Training(steps=1200, rate=3e-3, decay=0.1, check_every=40, patience=3, averaged=60)
+_TRAINING = Training(
+    steps=1200, rate=3e-3, decay=0.1, check_every=40, patience=3, averaged=60, shared=True
+)
 _MOST_HELD_OUT = 2000
 _MOST_STEPS = 32
 _CELLS_AT_ONCE = 2**21
@@ -120,7 +123,13 @@ def fit_columns(denoiser: ColumnDenoiser, codes: Ints, context: Floats) -> None:
     checked = noised(held.repeat(max(1, min(_MOST_HELD_OUT, _CELLS_AT_ONCE // cells) // len(held))))
 
     def loss() -> Tensor:
-        return denoiser.loss(*noised(taught[torch.randint(len(taught), (batch,), device=device)]))
+        own, shown, noise = noised(taught[torch.randint(len(taught), (batch,), device=device)])
+
+        def mean_over(rows: slice) -> Tensor:
+            cut = [one[rows] for one in own], shown[rows], [one[rows] for one in noise]
+            return denoiser.loss(*cut)
+
+        return shared_mean(mean_over, batch)
 
     fit(denoiser, loss, lambda: denoiser.loss(*checked).item(), _TRAINING, "Learning the columns")
 

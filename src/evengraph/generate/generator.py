@@ -13,6 +13,7 @@ from evengraph.errors import InputError
 from evengraph.generate.kinds import Nodes
 from evengraph.generate.schema import Schema
 from evengraph.generate.synthetic import Card, Dial, SyntheticGraph
+from evengraph.graph import needs
 from evengraph.graph.arrays import Ints
 from evengraph.graph.graph import Graph
 from evengraph.graph.groups import Groups
@@ -61,6 +62,7 @@ class Generator(ABC):
                 f"The graph has {len(graph)} nodes. A generator needs {LEAST_NODES} or more, or "
                 "it could only copy them."
             )
+        needs.GENERATE.check(graph)
         rng, device = np.random.default_rng([self.seed, 0]), pick_device(self.device)
         self._schema, graph = None, self._prepared(graph)
         schema, nodes, codes = Schema.fit(graph, rng)
@@ -84,6 +86,7 @@ class Generator(ABC):
         """
         self.check_sampling(fairness, size)
         schema, seed = self.schema, self.seed if seed is None else seed
+        needs.GENERATE.check_size(size or schema.size, 0, len(schema.features))
         rng, device = np.random.default_rng([seed, number]), pick_device(self.device)
         with seeded(int(rng.integers(2**31)), device):
             drawn = self._draw(size or schema.size, fairness, rng, device)

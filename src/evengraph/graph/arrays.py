@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 type Floats = NDArray[Any]
 type Ints = NDArray[Any]
 type Mask = NDArray[Any]
+type Matrix = Any  # an array, or for a wide table of flags a SciPy CSR array
 
 
 def one_hot(codes: Ints, count: int) -> Floats:

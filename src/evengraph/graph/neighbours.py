@@ -16,11 +16,27 @@ def linked(adjacency: sp.csr_array, first: Ints, second: Ints) -> Mask:
 
 def random_neighbours(adjacency: sp.csr_array, nodes: Ints, rng: np.random.Generator) -> Ints:
     """One neighbour of each node; a node without any stands for itself."""
-    start, degrees = adjacency.indptr[nodes], np.diff(adjacency.indptr)[nodes]
+    start = adjacency.indptr[nodes]
+    degrees = adjacency.indptr[nodes + 1] - start
     if not adjacency.nnz:
         return nodes
     at = np.minimum(start + (rng.random(nodes.shape) * degrees).astype(int), adjacency.nnz - 1)
     return np.where(degrees > 0, adjacency.indices[at], nodes)
+
+
+def sampled_surroundings(
+    adjacency: sp.csr_array, seeds: Ints, steps: int, fan: int, rng: np.random.Generator
+) -> Ints:
+    """The seeds, up to `fan` neighbours of each, up to `fan` of each of those, and so on."""
+    reached = front = np.unique(seeds)
+    for _ in range(steps):
+        degrees = np.diff(adjacency.indptr)[front, None]
+        # Evenly spaced places miss no neighbour of a node that has few.
+        places = ((np.arange(fan) + rng.random(degrees.shape)) * degrees / fan).astype(int)
+        found = adjacency.indices[(adjacency.indptr[front, None] + places)[places < degrees]]
+        front = np.setdiff1d(found, reached)
+        reached = np.union1d(reached, front)
+    return reached
 
 
 def shared_neighbours(

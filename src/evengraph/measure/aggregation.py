@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
-from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.arrays import Floats, Ints, Matrix
 from evengraph.graph.edges import mean_matrix
 from evengraph.measure.counts import share
 from evengraph.measure.structure import Structure, group_means
 
-_BLOCK = 128  # columns at a time, so that a wide table is never held in double precision
+_CELLS_AT_ONCE = 2**23  # so that a wide table is never held in double precision
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,16 +30,18 @@ class AggregationBias:
 def measure_aggregation(
     adjacency: sp.csr_array,
     groups: Ints,
-    features: Floats,
+    features: Matrix,
     structure: Structure,
     *,
     standardise: bool = True,
 ) -> AggregationBias:
     average, mean = mean_matrix(adjacency), group_means(groups)
     weights = np.bincount(groups) / len(groups)
+    at_once = int(np.clip(_CELLS_AT_ONCE // len(groups), 8, 128))
     blocks, furthest = [], 0.0
-    for start in range(0, features.shape[1], _BLOCK):
-        own = features[:, start : start + _BLOCK].astype(np.float64)
+    for start in range(0, features.shape[1], at_once):
+        own = features[:, start : start + at_once].astype(np.float64)
+        own = own.toarray(order="C") if sp.issparse(own) else own
         if standardise:
             own = np.nan_to_num(share(own - own.mean(axis=0), _spread(own)))
         mixed, means = average @ own, mean @ own

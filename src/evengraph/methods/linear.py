@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, ClassVar, Self
 
 import numpy as np
+import scipy.sparse as sp
 import torch
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
@@ -66,7 +67,9 @@ class _FoldFit:
         if focus:
             sizes = self.weights(_FIRST_RIDGE)[:-1].std(axis=1) ** focus
             self.scale = sizes / max(np.sqrt(np.mean(sizes**2)), 1e-12)
-            self.table = table * self.scale
+            self.table = (
+                table @ sp.diags_array(self.scale) if sp.issparse(table) else table * self.scale
+            )
 
     def weights(self, ridge: float) -> Floats:
         # A stage that stops short is judged by its held-out loss like any other.

@@ -67,14 +67,15 @@ class _Edges:
             for pairs in (trial.scene.graph.pairs, trial.pairs)
         )
         self.truth = torch.tensor(trial.truth, device=device)
+        self.anchors = np.arange(len(trial.scene.graph))
         self.least = inf
         self.best: Taught | None = None
 
     def loss(self, step: Step) -> Tensor:
         edges, device = self.edges, self.edges.device
+        edges = step.scene.among(edges)
         if edges.shape[1] > _PAIRS:
             edges = edges[:, torch.randint(edges.shape[1], (_PAIRS,), device=device)]
-        edges = step.scene.among(edges)
         others = torch.randint_like(edges, len(step.outputs))
         logits = pair_dots(step.outputs, torch.cat([edges, others], dim=1))
         return _cross_entropy(*logits.tensor_split(2))

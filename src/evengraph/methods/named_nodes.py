@@ -51,12 +51,16 @@ class _Classes:
         ((train, self.held),) = problem.split.folds
         self.codes = torch.full((len(problem.codes),), -1, device=problem.device)
         self.codes[train] = torch.as_tensor(problem.codes[train], device=problem.device).long()
+        self.anchors = train
         self.stages = Stages.of(problem)
         self.stages.choose = self._choose
 
     def loss(self, step: Step) -> Tensor:
         rows = torch.as_tensor(step.scene.view.rows, device=self.problem.device)
-        taught = (self.codes[rows] >= 0).nonzero()[:, 0]
+        known = self.codes[rows] >= 0
+        if (seeds := step.scene.view.seeds) is not None:  # the others have lost neighbours
+            known &= torch.isin(rows, torch.as_tensor(seeds, device=rows.device))
+        taught = known.nonzero()[:, 0]
         logits, codes = step.outputs.index_select(0, taught), self.codes[rows[taught]]
         total = nn.functional.cross_entropy(logits, codes, reduction="sum") / max(len(codes), 1)
         for penalty in self.problem.penalties:

@@ -46,7 +46,7 @@ class Scorer:
 
     def guess(self, inputs: Inputs, device: torch.device) -> Floats:
         """The chances with no neighbour's label known."""
-        return self.chances(inputs, np.full(len(inputs.matrix), -1), device)
+        return self.chances(inputs, np.full(inputs.matrix.shape[0], -1), device)
 
     def state(self) -> dict[str, Any]:
         return vars(self) | {

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor, nn
 
 from evengraph.errors import InputError
-from evengraph.graph.arrays import Floats
+from evengraph.graph.arrays import Floats, Ints
 from evengraph.methods.joining import Method
 from evengraph.methods.part import Learnt, Part, Shape
 from evengraph.methods.parts.networks import GCN
@@ -20,9 +20,10 @@ from evengraph.methods.view import View
 from evengraph.nn import Aggregation, GraphEncoder, Neighbourhood, Training, fit
 from evengraph.nn.convolutions import Features
 from evengraph.nn.norms import recording_statistics
-from evengraph.nn.runtime import load_weights, seeded, weights_of
+from evengraph.nn.runtime import fits_whole, load_weights, seeded, weights_of
 
 _CHECK_EVERY = 5
+_SEEDS = 1024  # nodes that each step samples around, where the whole graph does not fit
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +162,8 @@ class Taught:
 class Objective(Protocol):
     """The task."""
 
+    anchors: Ints  # the nodes that have something to teach
+
     def loss(self, step: Step) -> Tensor: ...
 
     def check(self, step: Step, penalty: float, taught: Taught) -> float:
@@ -188,6 +191,22 @@ class Lesson:
         draw = partial(self.design.scene, self.view, "redraw", self.rng, self.device)
         stream = (one for _ in count() for one in [draw()] * self.design.shape.redraw)
         return partial(next, stream)
+
+    def batches(self, anchors: Ints) -> Callable[[], Scene]:
+        """As `scenes`, or where the graph does not fit, a sample around some of the `anchors`."""
+        design, view, rng = self.design, self.view, self.rng
+        layers = design.shape.layers
+        # Several copies of each layer's vectors and edge weights wait for the backward pass.
+        need = 4 * layers * (6 * design.width * len(view) + 8 * view.adjacency.nnz)
+        learns_edges = any(type(part).adapt is not Part.adapt for part in design.method.parts)
+        if learns_edges or fits_whole(need, self.device):
+            return self.scenes()
+
+        def sample() -> Scene:
+            seeds = rng.choice(anchors, min(_SEEDS, len(anchors)), replace=False)
+            return design.scene(view.around(seeds, layers, rng), "redraw", rng, self.device)
+
+        return sample
 
     def regulariser(self) -> Tensor | float:
         return sum(part.regulariser(self.encoder) for part in self.design.method.parts)
@@ -223,7 +242,7 @@ def _fit_task(lesson: Lesson, network: nn.ModuleDict, objective: Objective) -> N
     parts, shape = design.method.parts, design.shape
     terms = [term for part in parts if (term := part.term(lesson)) is not None]
     opponents = [term for term in terms if isinstance(term, nn.Module)]
-    scenes, epochs = lesson.scenes(), count()
+    scenes, epochs = lesson.batches(objective.anchors), count()
 
     def step_on(scene: Scene, vectors: Tensor) -> Step:
         return Step(scene, vectors, head(vectors))

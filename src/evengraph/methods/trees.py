@@ -47,7 +47,7 @@ class Trees:
             for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True)
         ]
         stages = Stages.of(problem)
-        sums = [np.zeros((len(held), problem.classes)) for _, held in problem.tables]
+        sums = [np.zeros((held.shape[0], problem.classes)) for _, held in problem.tables]
         for start, stop in track(list(pairwise((0, *self.rounds))), "Boosted trees"):
             for booster, total, (_, held) in zip(boosters, sums, problem.tables, strict=True):
                 # A round that finds no split adds no tree, so count what is really there.

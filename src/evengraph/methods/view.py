@@ -8,6 +8,9 @@ import pandas as pd
 import scipy.sparse as sp
 
 from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.neighbours import sampled_surroundings
+
+_FAN, _MOST_REACHED = 12, 144  # neighbours followed from a node, and from a seed in all
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +21,7 @@ class View:
     ids: pd.Index  # of the whole graph
     rows: Ints  # the view's nodes, in the whole graph
     whole_edges: int  # how many the whole graph has
+    seeds: Ints | None = None  # of a sample, the nodes of the whole graph that it was drawn around
 
     @classmethod
     def of(
@@ -43,6 +47,12 @@ class View:
             groups=self.groups[nodes],
             rows=self.rows[nodes],
         )
+
+    def around(self, seeds: Ints, steps: int, rng: np.random.Generator) -> Self:
+        """A sample of the whole view that holds about what `steps` layers read of the seeds."""
+        fan = max(2, min(_FAN, round(_MOST_REACHED ** (1 / steps))))
+        nodes = sampled_surroundings(self.adjacency, seeds, steps, fan, rng)
+        return replace(self.among(nodes), seeds=seeds)
 
     def places(self) -> Ints:
         """Where each node of the whole graph is in the view, or -1."""

@@ -31,5 +31,11 @@ class GraphNetwork(nn.Module):
         self.hidden = nn.Linear(inputs, width)
         self.output = GraphLayer(width, classes)
 
-    def forward(self, inputs: Tensor, aggregate: Aggregation) -> Tensor:
-        return self.output(self.hidden(inputs).relu_(), aggregate)
+    def forward(self, inputs: Tensor | Aggregation, aggregate: Aggregation) -> Tensor:
+        return self.output(self.vectors(inputs), aggregate)
+
+    def vectors(self, inputs: Tensor | Aggregation) -> Tensor:
+        """The hidden layer. Sparse inputs come as an `Aggregation`."""
+        if isinstance(inputs, Tensor):
+            return self.hidden(inputs).relu_()
+        return (inputs @ self.hidden.weight.T + self.hidden.bias).relu_()

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from evengraph.nn.optimiser import AdamW, RunningAverage
+from evengraph.nn.sharing import agreed, synchronised
 from evengraph.progress import track
 
 
@@ -21,6 +22,7 @@ class Training:
     max_norm: float | None = None  # of the gradient
     amsgrad: bool = False
     averaged: int = 0  # over about this many steps, the weights that are checked and kept
+    shared: bool = False  # whether the loss uses `sharing.shared_mean`
 
 
 @dataclass
@@ -43,6 +45,7 @@ def fit(
     """
     optimiser = AdamW(module.parameters(), training.rate, training.decay, training.amsgrad)
     average = RunningAverage(module.parameters(), training.averaged)
+    loss = synchronised(module, loss) if training.shared else loss
     history, best_weights = History(), None
     for step in track(range(1, training.steps + 1), description):
         module.train()
@@ -59,7 +62,7 @@ def fit(
         elif step % training.check_every == 0 or step == training.steps:
             module.eval()
             with torch.no_grad(), average.in_place():
-                held_out = check()
+                held_out = agreed(check()) if training.shared else check()
                 if held_out < history.best_check:
                     history.best_step, history.best_check = step, held_out
                     best_weights = {name: one.clone() for name, one in module.state_dict().items()}

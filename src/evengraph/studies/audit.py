@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from evengraph.errors import InputError
+from evengraph.graph import needs
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.graph.spelling import Value
@@ -117,6 +118,7 @@ def audit(
     for the positive outcome, as "Approved" may for repaid = yes.
     """
     graph.groups.require_two()
+    needs.AUDIT.check(graph)
     criterion = None if criterion is None else criterion_named(criterion)
     if max_gap is not None:
         check_max_gap(max_gap)
@@ -147,7 +149,7 @@ def audit(
     encoder = Encoder.fit(graph.nodes, graph.feature_columns)
     aggregation = None
     if encoder.codings:
-        features = encoder.encode(graph.nodes)[graph.groups.known]
+        features = encoder.encode_sparse(graph.nodes)[graph.groups.known].tocsc()
         aggregation = measure_aggregation(adjacency, groups, features, structure)
     proxies, leaks = find_proxies(graph), find_leaks(graph)
     inputs = {"Graph": graph, "Predictions": predictions, "Pairs": pairs}

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 
 from evengraph.errors import InputError, listing
+from evengraph.graph import needs
 from evengraph.graph.arrays import Ints, Mask
 from evengraph.graph.edges import adjacency_of
 from evengraph.graph.features import Encoder
@@ -94,6 +95,7 @@ def evaluate(
     then use the other nodes, labels and edges. `brief` trains one model and no controls.
     """
     real.groups.require_two()
+    needs.EVALUATE.check(max(real, synthetic, key=len))
     rng = np.random.default_rng(seed)
     inputs = {"Real graph": real, "Part that the generator saw": seen, "Synthetic graph": synthetic}
     provenance = Provenance(inputs, {"brief": brief or None}, seed)

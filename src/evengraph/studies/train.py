@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Literal, TypedDict, Unpack, overload
 
 from evengraph.errors import InputError
+from evengraph.graph import needs
 from evengraph.graph.graph import Graph
 from evengraph.graph.spelling import find_column
 from evengraph.measure.criteria import check_max_gap, criterion_named
@@ -82,6 +83,7 @@ def train(
             )
     shared = recipe.name, criterion_named(criterion), recipe.max_gap if max_gap is None else max_gap
     texts = {name: str(value) for name, value in given.items()}
+    needs.TRAIN.check(graph)
     on = pick_device(device)
     if task == "link":
         for_links = LinkSettings(*shared, 0.5 if prior is None else prior, time, split, seed, texts)

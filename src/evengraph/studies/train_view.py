@@ -113,7 +113,7 @@ def _findings(trained: Trained) -> Iterator[str]:
                 "to decide. The held-out gaps still count every group."
             )
     elif settings.max_gap is None:
-        yield "No bound was applied. Use --method auto for decisions within one."
+        yield "No bound was applied. Use --method auto, or --max-gap, for decisions within one."
     else:
         yield (
             f"No bound could be applied: that takes two groups of {FEW} or more nodes, and the "

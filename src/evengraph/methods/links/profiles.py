@@ -12,7 +12,8 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.features import Encoder
 from evengraph.graph.graph import Graph
 from evengraph.io.store import State
-from evengraph.methods.links.paths import USUAL_ENDS, by_rows, effort_for, largest
+from evengraph.methods.links.paths import USUAL_ENDS, effort_for
+from evengraph.nn.pruning import by_rows, largest
 
 _SAMPLE = 20_000  # rows that the axes are found on
 _WIDTHS, _VALUES = (64, 256), 2**26  # a large graph gets narrower vectors

@@ -13,9 +13,10 @@ from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.edges import mean_matrix, normalised_matrix
 from evengraph.graph.graph import Graph
 from evengraph.graph.spelling import renumbered
-from evengraph.methods.links.paths import USUAL_ENDS, by_rows, further_ends, largest, steps_of
+from evengraph.methods.links.paths import USUAL_ENDS, further_ends, steps_of
 from evengraph.methods.links.profiles import MOST_MARKS, Profiles
 from evengraph.nn import Aggregation
+from evengraph.nn.pruning import by_rows, largest
 
 _CODE_WIDTH = 64
 _SKETCH_WIDTH, _SKETCH_STEPS = 32, 12
