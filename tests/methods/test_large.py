@@ -48,7 +48,7 @@ def test_sampled_surroundings_are_whole_where_degrees_are_small(loans):
     assert len(few) <= 2 * (1 + 2 + 4)
 
 
-@pytest.mark.parametrize("method", [Recipe("alone", (Network(),)), "sage+covariance"])
+@pytest.mark.parametrize("method", [Recipe("alone", (Network(),)), "gcn"])
 def test_a_network_that_does_not_fit_learns_as_well_from_samples(loans, method, monkeypatch):
     settings = {"epochs": 60} if isinstance(method, str) else None
     whole = eg.train(loans, method=method, settings=settings)

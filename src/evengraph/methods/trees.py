@@ -7,9 +7,10 @@ from typing import Any, ClassVar, Self
 
 import lightgbm
 import numpy as np
+import scipy.sparse as sp
 import torch
 
-from evengraph.graph.arrays import Floats
+from evengraph.graph.arrays import Floats, Matrix
 from evengraph.io.store import Text
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Problem, Stages, two_sided
@@ -42,7 +43,8 @@ class Trees:
         settings = self._settings(problem)
         boosters = [
             lightgbm.Booster(
-                settings, lightgbm.Dataset(train, problem.codes[fold.train], params=settings)
+                settings,
+                lightgbm.Dataset(_plain(train), problem.codes[fold.train], params=settings),
             )
             for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True)
         ]
@@ -84,7 +86,13 @@ class Trees:
 
 
 def _logits(booster: lightgbm.Booster, table: Floats, start: int = 0) -> Floats:
-    return two_sided(np.asarray(booster.predict(table, start_iteration=start, raw_score=True)))
+    scores = booster.predict(_plain(table), start_iteration=start, raw_score=True)
+    return two_sided(np.asarray(scores))
+
+
+def _plain(table: Matrix) -> Matrix:
+    """LightGBM warns of every sparse type but the older one."""
+    return sp.csr_matrix(table) if sp.issparse(table) else table
 
 
 def _cut(boosters: list[lightgbm.Booster], sizes: list[int]) -> FittedTrees:
