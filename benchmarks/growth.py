@@ -2,13 +2,18 @@
 
 import tempfile
 from dataclasses import replace
+from functools import partial
+from itertools import product
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
 from shared import as_graph, command, tables, timed
 
 import evengraph as eg
+from evengraph.methods import network, teaching
+from evengraph.methods.recipe import Recipe
 
 ROLES = "--sensitive group --label outcome"
 COMMANDS = {
@@ -82,6 +87,22 @@ def by_command(graph, jobs):
         for job in jobs:
             ran = command(f"{COMMANDS[job]} --json", folder)
             yield job, ran.seconds, f"{ran.peak_gib:.2f} GiB", quality(job, ran.figures)
+
+
+def sampling(size):
+    """Accuracy on hidden labels, with steps on the whole graph and on samples of it."""
+    whole = planted(size)
+    given, hidden = tables.hide_labels(whole, 0.75, np.random.default_rng(0))
+    graph, truth = as_graph(given), whole.nodes["outcome"].to_numpy()[hidden]
+    methods = {"the default's network": Recipe("network", (network.Network(),)), "gcn": "gcn"}
+    for (name, method), fits in product(methods.items(), (True, False)):
+        with (
+            patch.object(network.Network, "_samples", return_value=not fits),
+            patch.object(teaching, "fits_whole", return_value=fits),
+        ):
+            trained, seconds = timed(partial(eg.train, graph, method=method))
+        right = trained.predictions["decision"].to_numpy()[hidden] == truth
+        yield name, "whole" if fits else "samples", right.mean(), seconds
 
 
 def by_api(given, jobs):

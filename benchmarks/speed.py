@@ -40,12 +40,16 @@ def main():
     parser.add_argument("--sizes", nargs="+", type=int, default=[20_000])
     parser.add_argument("--jobs", nargs="+", choices=growth.COMMANDS, default=list(growth.COMMANDS))
     parser.add_argument("--ways", nargs="+", choices=["command", "api"], default=["command", "api"])
+    parser.add_argument("--sampling", type=int, metavar="NODES")
     asked = parser.parse_args()
-    everything = not (asked.peers or asked.shapes)
+    everything = not (asked.peers or asked.shapes or asked.sampling)
     if everything or asked.peers:
         beside_peers(asked.peers or peers.JOBS)
     if everything or asked.shapes:
         grown(asked.shapes or growth.SHAPES, asked.sizes, asked.jobs, asked.ways)
+    if everything or asked.sampling:
+        for name, steps, accuracy, seconds in growth.sampling(asked.sampling or 100_000):
+            print(f"| {name} | {steps} | {accuracy:.2%} | {seconds:.1f} |", flush=True)
     if everything:
         grown(["planted"], [100_000, 1_000_000], asked.jobs, ["command"])
 

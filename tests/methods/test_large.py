@@ -53,6 +53,7 @@ def test_a_network_that_does_not_fit_learns_as_well_from_samples(loans, method, 
     settings = {"epochs": 60} if isinstance(method, str) else None
     whole = eg.train(loans, method=method, settings=settings)
     monkeypatch.setenv("EVENGRAPH_MEMORY", TIGHT)
+    monkeypatch.setattr("evengraph.methods.teaching._SEEDS", 128)
     sampled = eg.train(loans, method=method, settings=settings)
     assert not np.allclose(whole.predictions["score"], sampled.predictions["score"], atol=1e-3)
     assert sampled.held_out.auc == pytest.approx(whole.held_out.auc, abs=0.015)

@@ -20,7 +20,7 @@ from evengraph.nn.runtime import fits_whole, load_weights, seeded, weights_of
 from evengraph.nn.sharing import shared_mean
 
 _TRAINING = Training(steps=150, rate=0.02, check_every=5, patience=3)
-_SAMPLED = Training(steps=1000, rate=0.01, check_every=100, patience=2, averaged=50, shared=True)
+_SAMPLED = Training(steps=450, rate=0.015, check_every=75, patience=2, averaged=40, shared=True)
 _BATCH, _FAN = 512, 8
 _MANY_NODES = 60_000  # from here on, samples reach the same accuracy sooner on a CPU
 _ROWS_AT_ONCE = 2**15

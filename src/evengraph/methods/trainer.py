@@ -78,7 +78,10 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
     paths = [learner.fit(problem) for learner in recipe.learners]
     scorer = choose_scorer(paths, problem)
     inputs = reader.read(graph) if recipe.transforms else inputs
-    chances = scorer.chances(inputs, labels.codes, device)
+    if len(split.held) < len(graph):
+        chances = scorer.chances(inputs, labels.codes, device)
+    else:
+        chances = np.empty((len(graph), len(labels.classes)))
     chances[split.held] = held_out_chances(paths, problem)
 
     model = NodeModel(

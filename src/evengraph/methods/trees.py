@@ -16,6 +16,8 @@ from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Problem, Stages, two_sided
 from evengraph.progress import track
 
+_MOST_ROWS_A_TREE = 100_000
+
 
 @dataclass(frozen=True, eq=False)
 class FittedTrees:
@@ -73,7 +75,7 @@ class Trees:
             "num_leaves": int(np.clip(rows**0.5 / 8, 2, 31)),
             "min_data_in_leaf": int(np.clip(rows // 20, 2, 20)),
             "feature_fraction": 0.35,
-            "bagging_fraction": 0.8,
+            "bagging_fraction": min(0.8, _MOST_ROWS_A_TREE / rows),
             "bagging_freq": 1,
             "lambda_l2": 5.0,
             "max_bin": 63,
