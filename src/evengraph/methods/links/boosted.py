@@ -37,7 +37,9 @@ class FittedBoosted:
                 return np.mean([_logits(one, table, num_threads=1) for one in self.boosters], 0)
 
             table_of(pairs[:1])  # before the threads, or each would work the scene out
-            return np.concatenate(in_chunks(chunk, len(pairs), _PAIRS_AT_ONCE))
+            # Looking up a chunk's edges has a cost that grows with the graph.
+            at_once = max(_PAIRS_AT_ONCE, scene.graph.edge_count // 64)
+            return np.concatenate(in_chunks(chunk, len(pairs), at_once))
 
         return lambda pairs: logits(pairs) if len(pairs) else np.zeros(0)
 
