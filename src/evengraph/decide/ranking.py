@@ -14,6 +14,7 @@ from evengraph.measure.lists import EXPOSURE_FLOOR, attention
 _MOST_LIFT = 12.0  # in log odds
 _MARGIN = 0.02  # prices fitted on a sample aim this far above the floor
 _PRICE_ROUNDS = 40
+_LOW_RECALL = 0.2
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,6 +99,8 @@ def _with_equal_recall(ranking: Ranking, tried: TriedPools, max_gap: float) -> R
         found = replace(ranking, lift=lift).found(tried)
         return found[tried.sides == INSIDE].mean() - found[tried.sides == ACROSS].mean()
 
+    # Where few links are found at all, a point would be most of the recall.
+    max_gap *= min(1, replace(ranking, lift=0.0).found(tried).mean() / _LOW_RECALL)
     if abs(unlifted := lead(0)) <= max_gap:
         return replace(ranking, lift=0.0)
     sign, low, high = np.sign(unlifted), 0.0, _MOST_LIFT
