@@ -4,24 +4,19 @@ python benchmarks/convergence.py --report convergence.html
 """
 
 import argparse
-import sys
 from dataclasses import dataclass
 from itertools import product
 from pathlib import Path
 
 import numpy as np
 import torch
+from shared import labelled_quarter, tables
 
-import evengraph as eg
 from evengraph.methods.inputs import Reader
 from evengraph.methods.joining import Method
 from evengraph.methods.teaching import teach
 from evengraph.report.document import Document, Grid, Lines, Section
 from evengraph.report.result import Result
-
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared" / "referee"))
-
-import tables
 
 NORMS = {"No norm": "gcn", "GraphNorm": "graphnorm", "FairNorm": "fairnorm"}
 
@@ -39,13 +34,6 @@ class Recorder:
 
     def check(self, step, penalty, taught):
         return self.losses[-1]
-
-
-def labelled_quarter(whole, seed):
-    """The graph that the referee gives for that seed."""
-    given, _ = tables.hide_labels(whole, 0.75, np.random.default_rng(seed))
-    roles = {"sensitive": given.sensitive, "label": given.label, "positive": given.positive}
-    return eg.Graph.from_pandas(given.nodes, given.pair_table(given.pairs), **roles)
 
 
 def curve(graph, name, activation, epochs, seed):

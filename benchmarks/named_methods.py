@@ -11,7 +11,7 @@ from concurrent.futures import ProcessPoolExecutor
 import numpy as np
 import scipy.sparse as sp
 import torch
-from convergence import labelled_quarter, tables
+from shared import labelled_quarter, tables
 
 import evengraph as eg
 from evengraph.measure.structure import group_means, measure_structure, membership

@@ -1,22 +1,20 @@
 """The quality tables of docs/results.md, scored by the referee on data that it hides.
 
-python benchmarks/quality.py nodes links controls labels
+python benchmarks/quality.py nodes pairs lists methods links controls labels
 """
 
 import argparse
-import sys
-from pathlib import Path
+from itertools import product
 
-sys.path.insert(0, str(Path(__file__).resolve().parents[2] / "shared" / "referee"))
-
-import referee
-import tables
+from shared import referee, tables
 
 DECISIONS = ["accuracy", "balanced", "auc", "parity_gap", "opportunity_gap"]
 NOISE = ["parity_noise", "opportunity_noise"]
 LINKS = ["auc", "parity_gap", "opportunity_gap", "score_parity_gap", "score_opportunity_gap"]
 LIKENESS = ["edge_ratio", "degree_error", "triangle_ratio", "affinity_ratio"]
+RECALL = ["recall", "adamic_adar_recall", "recall_gap", "recall_noise"]
 LINKED = ["cora", "citeseer", "photo", "computers"]
+NAMED = ["gcn", "fairaug", "faircl", "fairnorm", "fairfilter", "fairgat"]
 LABELLED = ["credit", "german", "planted"]
 
 # Each table's columns, and its rows as (trial, graph, flags). "bail -TIME" drops that column.
@@ -29,6 +27,18 @@ TABLES = {
             ("node", "bail", "--criterion both --max-gap 0.005"),
             ("node", "bail", "--criterion both --max-gap 0.005 --aware"),
         ],
+    ),
+    "pairs": (
+        ["auc", "accuracy", "opportunity_gap", "opportunity_noise"],
+        [("link", name, "") for name in [*LINKED, "pokec_z"]],
+    ),
+    "lists": (
+        [*RECALL, "cross_share", "least_exposure"],
+        list(product(["top"], ["cora", "photo", "pokec_z"], ["--method plain", ""])),
+    ),
+    "methods": (
+        DECISIONS + NOISE,
+        list(product(["node"], [*LABELLED, "bail -TIME"], [f"--method {one}" for one in NAMED])),
     ),
     "links": (
         LINKS + LIKENESS,

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from generator import as_graph, tables, timed
 from scipy.optimize import linprog
 from scipy.special import expit
+from shared import as_graph, tables, timed
 
 import evengraph as eg
 from evengraph import transforms

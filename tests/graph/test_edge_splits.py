@@ -47,7 +47,12 @@ def test_the_users_own_split(loans):
     parts = np.resize(["train"] * 8 + ["Validation", "test"], loans.edge_count)
     split = split_of(with_edge_column(loans, part=parts), own="part")
     assert split.test.edges.tolist() == np.flatnonzero(parts == "test").tolist()
-    assert [set(parts[fold.edges]) for fold in split.folds] == [{"Validation"}]
+    first, *others = (set(parts[fold.edges]) for fold in split.folds)
+    assert (first, set.union(*others)) == ({"Validation"}, {"train"})
+    turned = loans.edges[:1].set_axis(["target", "source"], axis=1).assign(part="test")
+    edges = pd.concat([loans.edges.assign(part=parts), turned])
+    with pytest.raises(eg.InputError, match="row 1: another row puts this edge"):
+        split_of(eg.Graph.from_pandas(loans.nodes, edges, sensitive="gender"), own="part")
 
 
 def test_what_cannot_be_split_is_refused(make, loans):
@@ -58,3 +63,5 @@ def test_what_cannot_be_split_is_refused(make, loans):
         split_of(nearly_full)
     with pytest.raises(eg.InputError, match="three or more distinct times"):
         split_of(with_edge_column(loans, year=2020), time="year")
+    with pytest.raises(eg.InputError, match="share the latest time"):
+        split_of(with_edge_column(loans, year=np.arange(loans.edge_count).clip(0, 9)), time="year")

@@ -140,7 +140,11 @@ def test_the_commands(run, saved, linker, lists, hidden, tmp_path):
     assert pd.read_csv(tmp_path / "said.csv")["target"].tolist() == lists["target"][:20].tolist()
     assert figures["recall"] < figures["plain"]["recall"]
     assert figures["recall_gap"]["value"] < figures["plain"]["recall_gap"]["value"]
+    (tmp_path / "ids.txt").write_text("c0000l\nc00001\n")
+    (tmp_path / "pairs.csv").write_text("c0000l,c0000O\nc00001,c00002\n")
     for flags, message in {
+        ("--top", 3, "--for", tmp_path / "ids.txt"): "'c0000l'",
+        ("--pairs", tmp_path / "pairs.csv"): "'c0000l', 'c0000O'",
         (): "either --pairs FILE or --top K",
         ("--top", 0): "between 1 and",
         ("--top", 3, "--for", "c00001,nobody"): "'nobody'",
@@ -193,6 +197,13 @@ def test_a_wide_table_finds_partners_by_a_rare_shared_value(make):
     graph = make(couples[:250], g=rng.choice(["a", "b"], size), **columns)
     lists = eg.train(graph, task="link", method="plain").recommend(graph, 10, nodes=range(500, 600))
     assert (lists["target"] == lists["source"] ^ 1).sum() > 70
+
+
+def test_a_method_that_reads_groups_by_name_refuses_other_names(small, remake):
+    trained = eg.train(small, task="link", method="fairnorm", settings={"epochs": 5})
+    renamed = remake(small, small.nodes.assign(gender=small.nodes["gender"].str[0]))
+    with pytest.raises(eg.InputError, match="Spell them as in training"):
+        trained.predict(renamed, small.edges)
 
 
 def test_usage_errors(small, linker, hidden):

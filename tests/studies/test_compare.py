@@ -104,6 +104,11 @@ def test_it_resumes_after_a_stop_and_refuses_to_mix(run, loans_folder, trainings
     for other, name in ((("--set", "width=8"), "'settings'"), (("--drop", "age"), "'roles'")):
         refused = run(*words, tmp_path, *other)
         assert (refused.status, name in refused.err) == (2, True)
+    earlier = (tmp_path / "results.csv").read_bytes()
+    trainings.faults["mlp"] = KeyboardInterrupt
+    assert run(*words, tmp_path, "--force").status == 130
+    assert (tmp_path / "results.csv").read_bytes() == earlier
+    trainings.faults.clear()
     assert run(*words, tmp_path, "--force", "--json").json["resumed"] == 0
     pd.testing.assert_frame_equal(steady(pd.read_csv(tmp_path / "results.csv")), steady(resumed))
 

@@ -7,6 +7,8 @@ from hypothesis import strategies as st
 import evengraph as eg
 from evengraph.graph.edges import adjacency_of, pairs_of
 from evengraph.measure.structure import measure_structure
+from evengraph.methods.joining import Method
+from evengraph.methods.view import View
 from evengraph.transforms import FairAug, FairDrop, MaskColumns, SampleNodes, fairaug, fairdrop
 
 
@@ -90,9 +92,6 @@ def test_masking_follows_the_standardised_gap():
     assert fairaug.mask_chances(gaps) == pytest.approx([0.4, 0.4, 0, 0])
     assert fairaug.mask_chances(np.array([1.0] + [0] * 9))[0] == 0.9
     assert fairaug.mask_chances(np.zeros(2)) == pytest.approx([0.2, 0.2])
-    draw = rng()
-    kept = np.mean([fairaug.mask_columns(features, groups, draw) for _ in range(400)], axis=0)
-    assert kept == pytest.approx([0.6, 0.6, 1, 1], abs=0.07)
 
 
 @given(st.data())
@@ -100,15 +99,16 @@ def test_a_view_of_any_small_graph_is_a_graph(data):
     groups = np.array(data.draw(st.lists(st.integers(-1, 4), min_size=1, max_size=8)))
     node = st.integers(0, len(groups) - 1)
     pairs = np.array(data.draw(st.lists(st.tuples(node, node), max_size=30)), int).reshape(-1, 2)
-    features = rng().normal(size=(len(groups), data.draw(st.integers(0, 2))))
-    view = fairaug.draw_view(adjacency_of(pairs, len(groups)), groups, features, rng())
+    features = rng().normal(size=(len(groups), data.draw(st.integers(1, 2))))
+    whole = View.of(features, adjacency_of(pairs, len(groups)), groups, pd.RangeIndex(len(groups)))
+    view = Method.named("fairaug").parts[0].redraw(whole, rng())
     dense = view.adjacency.toarray()
-    assert set(groups[view.nodes]) == set(groups)
-    assert dense.shape == (len(view.nodes),) * 2
+    assert set(groups[view.rows]) == set(groups)
+    assert dense.shape == (len(view),) * 2
     assert np.array_equal(dense, dense.T)
     assert set(dense.ravel()) <= {0, 1}
     assert not dense.diagonal().any()
-    assert view.columns.shape == (features.shape[1],)
+    assert view.features.shape == (len(view), features.shape[1])
 
 
 def test_the_steps_on_pokec(real):

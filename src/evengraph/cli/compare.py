@@ -51,6 +51,8 @@ def compare(
     from evengraph.io.output import check_output
 
     check_output(out, folder=True, force=True, inputs=given.files)  # it may hold earlier runs
+    if view.report and view.report.resolve() == (out / "report.html").resolve():
+        view.report = None  # it is written anyway
     view.check(*given.files)
     try:
         result = evengraph.compare(

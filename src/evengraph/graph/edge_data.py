@@ -10,6 +10,7 @@ import scipy.sparse as sp
 
 from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.features import kind_of, numbers_in
+from evengraph.graph.splits import parts_in
 from evengraph.graph.table import Table
 
 
@@ -35,6 +36,19 @@ class EdgeData:
             if pd.api.types.is_datetime64_any_dtype(column):
                 first[name] = column.groupby(self.edges).min()
         return first
+
+    def parts(self, name: str) -> Ints:
+        """Each edge's part of the user's split. All rows of an edge must agree."""
+        column = self.table.column(name)
+        by_row, parts = parts_in(self.table.frame[column]), np.full(self.adjacency.nnz // 2, -1)
+        np.maximum.at(parts, self.edges, by_row)
+        if (differs := (by_row >= 0) & (by_row != parts[self.edges])).any():
+            raise self.table.error(
+                int(differs.argmax()),
+                f"another row puts this edge in another part of '{column}'. Edges have no "
+                "direction, so give both rows the same part.",
+            )
+        return parts
 
     def times(self, name: str) -> Floats:
         column = self.table.frame[self.table.column(name)]

@@ -6,14 +6,12 @@ from math import ceil
 from typing import NamedTuple, Self
 
 import numpy as np
-import pandas as pd
 
 from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Ints, Mask
 from evengraph.graph.graph import Graph
 from evengraph.graph.non_edges import most_non_edges, non_edges
-from evengraph.graph.spelling import find_column
-from evengraph.graph.splits import TEST, VALIDATION, parts_in
+from evengraph.graph.splits import TEST, VALIDATION
 
 LEAST_EDGES = 40
 _LEAST_HELD = 4
@@ -54,7 +52,7 @@ class EdgeSplit:
         if time is not None and own is not None:
             raise InputError("--time and --split both choose the test edges. Give one of them.")
         if own is not None:
-            parts = _given(graph.edge_values, own, rng)
+            parts = _given(graph, own, rng)
         elif time is not None:
             parts = _latest_first(graph.edge_times(time))
         else:
@@ -98,13 +96,11 @@ def _each_with_test(test: Ints, folds: list[Ints]) -> list[tuple[Ints, Ints]]:
     return [(test, test), *((fold, np.concatenate([test, fold])) for fold in folds)]
 
 
-def _given(values: pd.DataFrame, name: str, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
-    """Without validation edges, the folds are drawn from the training edges."""
-    if values.columns.empty:
-        raise InputError(
-            f"For links, --split names a column of the edge list, which lacks '{name}'."
-        )
-    parts = parts_in(values[find_column(values.columns, name, "The edge table")])
+def _given(graph: Graph, name: str, rng: np.random.Generator) -> list[tuple[Ints, Ints]]:
+    """Any validation edges are the first fold. The others are drawn from the training edges."""
+    if graph.edge_data is None:
+        raise InputError(f"For links, --split names a column of the edges, which lack '{name}'.")
+    parts = graph.edge_data.parts(name)
     test, held = (np.flatnonzero(parts == part) for part in (TEST, VALIDATION))
     rest = rng.permutation(np.flatnonzero((parts != TEST) & (parts != VALIDATION)))
     if not len(test) or len(rest) < LEAST_EDGES or 0 < len(held) < _LEAST_HELD:
@@ -113,8 +109,8 @@ def _given(values: pd.DataFrame, name: str, rng: np.random.Generator) -> list[tu
             f"and {len(test):,} for testing. It takes at least {LEAST_EDGES}, none or "
             f"{_LEAST_HELD}, and one."
         )
-    folds = [held] if len(held) else np.split(rest, _ends(len(rest), _MOST_FOLDS))[1:-1]
-    return _each_with_test(test, folds)
+    folds = np.split(rest, _ends(len(rest), _MOST_FOLDS))[1:-1]
+    return _each_with_test(test, [held, *folds] if len(held) else folds)
 
 
 def _latest_first(times: Floats) -> list[tuple[Ints, Ints]]:
@@ -127,7 +123,12 @@ def _latest_first(times: Floats) -> list[tuple[Ints, Ints]]:
             f"--time needs three or more distinct times, to read, learn and test from, and the "
             f"column has {len(possible) + 1}. Give finer times, or leave --time out."
         )
-    at = np.searchsorted(possible, _ends(len(times), _MOST_SPANS))
+    at = np.searchsorted((possible[1:] + possible[:-1]) / 2, _ends(len(times), _MOST_SPANS))
     first = min(at[0], len(possible) - 2)
+    if possible[first] > len(times) / 2:
+        raise InputError(
+            f"{possible[first]:,} of the {len(times):,} edges share the latest time, so too few "
+            "would be left to learn from. Give finer times, or leave --time out."
+        )
     ends = possible[np.unique([first, *at[1:].clip(first + 1, len(possible) - 1)])]
     return [(order[start:end], order[:end]) for start, end in pairwise([0, *ends])]

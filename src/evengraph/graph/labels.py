@@ -13,7 +13,7 @@ MOST_CLASSES = 100
 
 # Each pair of values whose positive one goes without saying, the positive one last.
 IMPLIED_PAIRS = (("0", "1"), ("-1", "1"), ("false", "true"), ("no", "yes"), ("n", "y"))
-_NO_ANSWER = {"n/a", "na", "#n/a", "nan", "null", "?"}
+NO_ANSWER = {"n/a", "na", "#n/a", "nan", "null", "?"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +32,7 @@ class Labels:
         ]
         blanks = set() if unlabelled is None else {key(unlabelled)}
         keys = [key(value) for value in found.values]
-        if (absent := _NO_ANSWER & set(keys)) and implied_positive(set(keys) - blanks - absent):
+        if (absent := NO_ANSWER & set(keys)) and implied_positive(set(keys) - blanks - absent):
             blanks |= absent
             notes.append(f"In '{column.name}', {listing(sorted(absent))} counts as no label.")
         kept = [index for index, name in enumerate(keys) if name not in blanks]
@@ -50,7 +50,7 @@ class Labels:
     def of_later(self, column: pd.Series, unlabelled: Value | None) -> Labels:
         """Another column in terms of these classes."""
         codes = codes_among(column, self.classes)
-        blanks = _NO_ANSWER | {key(unlabelled) if unlabelled is not None else ""}
+        blanks = NO_ANSWER | {key(unlabelled) if unlabelled is not None else ""}
         strange = [value for value in column[codes == -2].unique() if key(value) not in blanks]
         if strange:
             raise InputError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from evengraph.errors import InputError, listing
 from evengraph.graph.graph import Graph
 from evengraph.graph.ids import locate, positions
 from evengraph.graph.table import Table
@@ -25,5 +26,12 @@ def _table_of(word: str, graph: Graph) -> tuple[Table, str]:
         return Table.of(pd.DataFrame({"id": ids}), "--for"), "id"
     name = graph.roles.id or "id"
     table = read_edge_table(Path(word), [name], graph.ids)
-    several = len(table.frame.columns) > 1
-    return table, table.column(name) if several else table.frame.columns[0]
+    columns = list(table.frame.columns)
+    if found := table.optional_column(name) or table.optional_column("id"):
+        return table, found
+    if columns == ["source"]:  # as the reader names a column without a header
+        return table, "source"
+    raise InputError(
+        f"{word} starts with {listing(columns)}, which is neither one node's id nor the header "
+        f"'{name}'. Put one id on each line."
+    )

@@ -15,27 +15,26 @@ _ABOUT, _ENTRIES = "compare.json", "runs"
 class Journal:
     """`about` is what all entries have in common. A folder about anything else is refused.
 
-    With `force`, earlier entries are dropped, and so are the `outputs` that were made from them.
+    With `force`, a new round begins. The earlier one's entries stay until `finish`.
     """
 
-    def __init__(
-        self, folder: AnyPath, about: Mapping[str, Any], outputs: tuple[str, ...], *, force: bool
-    ) -> None:
+    def __init__(self, folder: AnyPath, about: Mapping[str, Any], *, force: bool) -> None:
         self.folder, self.about = Path(folder), json.loads(json.dumps(about))
-        earlier = None if force else _read(self.folder / _ABOUT)
-        if earlier is None:
+        earlier = _read(self.folder / _ABOUT)
+        self.round = (earlier or {}).get("round", 0) + (force or earlier is None)
+        if force or earlier is None:
             check_output(folder, folder=True, force=force)
-            for path in (*self.folder.glob(f"{_ENTRIES}/run-*.json"), *map(self.path, outputs)):
-                path.unlink(missing_ok=True)
-            _write(self.folder / _ABOUT, self.about)
+            _write(self.folder / _ABOUT, self.about | {"round": self.round})
         elif differing := [name for name in about if earlier.get(name) != self.about[name]]:
             raise InputError(
                 f"{folder} holds runs that differ from these in {listing(differing)}, and the two "
                 "cannot be mixed. Choose another folder, or start afresh with --force."
             )
 
-    def path(self, name: str) -> Path:
-        return self.folder / name
+    def finish(self) -> None:
+        for path in self.folder.glob(f"{_ENTRIES}/run-*.json"):
+            if not path.name.startswith(f"run-{self.round}-"):
+                path.unlink(missing_ok=True)
 
     def get(self, key: str) -> dict[str, Any] | None:
         return _read(self._entry(key))
@@ -46,7 +45,7 @@ class Journal:
     def _entry(self, key: str) -> Path:
         # `about` is in the name too, in case another comparison takes the folder over meanwhile.
         digest = hashlib.sha256(json.dumps([self.about, key], sort_keys=True).encode()).hexdigest()
-        return self.folder / _ENTRIES / f"run-{digest[:16]}.json"
+        return self.folder / _ENTRIES / f"run-{self.round}-{digest[:16]}.json"
 
 
 def _read(path: Path) -> dict[str, Any] | None:

@@ -1,12 +1,13 @@
 """A table of pairs of nodes: questions for a link model, or another system's answers."""
 
+import re
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from evengraph.errors import InputError
+from evengraph.errors import InputError, listing
 from evengraph.graph.arrays import Ints
 from evengraph.graph.graph import Graph
 from evengraph.graph.ids import locate
@@ -36,6 +37,12 @@ def read_pairs(source: PairSource, graph: Graph, *, loops: bool = False) -> Pair
         raise InputError(f"{table.name} has no pairs. It needs rows with a source and a target.")
     named = (match_columns(columns, names) for names in (_ENDS, graph.edge_columns))
     ends = next((found for found in named if all(found)), columns[:2])
+    # A row of two mistyped ids would pass for a header, and be lost.
+    if all(re.search(r"\d.*\d", str(end)) for end in ends) and not isinstance(source, pd.DataFrame):
+        raise InputError(
+            f"{table.name}: the first row has {listing(ends)}, which are not nodes' ids. Correct "
+            "them or, if that is a header, name the columns source and target."
+        )
     rows = np.column_stack([locate(table, str(end), graph.ids) for end in ends])
     if not loops and (own := rows[:, 0] == rows[:, 1]).any():
         at = int(own.argmax())

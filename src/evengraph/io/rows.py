@@ -6,7 +6,7 @@ from itertools import islice
 
 from evengraph.errors import InputError
 from evengraph.graph.spelling import find_column, key
-from evengraph.io.text import _SEPARATORS, HEAD_LINES, _separator, _split
+from evengraph.io.text import HEAD_LINES, SEPARATORS, cells_of, separator_of
 
 
 class Rows:
@@ -19,10 +19,10 @@ class Rows:
             self.number += 1
             if "\0" in line:
                 raise InputError(f"{where} is not text in UTF-8. Convert it, as with iconv.")
-            if not (line := line.rstrip("\r\n")).strip(_SEPARATORS):
+            if not (line := line.rstrip("\r\n")).strip(SEPARATORS):
                 continue
-            self.separator = _separator(line)
-            self.header = _split(line, self.separator)
+            self.separator = separator_of(line)
+            self.header = cells_of(line, self.separator)
             # A title's words look like space-separated names, so those must hold every name.
             missing = wanted - set(map(key, self.header))
             if not missing or (missing != wanted and self.separator != " "):

@@ -18,7 +18,7 @@ from evengraph.graph.spelling import key
 from evengraph.graph.table import Table
 from evengraph.io.limits import MOST_TEXT_BYTES, check_shape, read_bytes
 
-_SEPARATORS = "\t;|, "  # where a header has several, the rarer in names comes first
+SEPARATORS = "\t;|, "  # where a header has several, the rarer in names comes first
 _SNIFFED = 2000  # characters; the sniffer is slow on long lines
 HEAD_LINES = 50  # how far down a header may stand
 
@@ -33,18 +33,18 @@ def read_cells(path: Path, names: Collection[str], *, comments: bool = False) ->
         text = re.sub(r"(?m)^#.*", "", text)
     lines = text.split("\n", HEAD_LINES)
     head = lines[:HEAD_LINES]
-    check_shape(path, 1, 1 + max(line.count(mark) for line in head for mark in _SEPARATORS))
+    check_shape(path, 1, 1 + max(line.count(mark) for line in head for mark in SEPARATORS))
     try:
         start = _first_row(head, {key(name) for name in names})
     except csv.Error as error:
         raise InputError(f"{path} is not a table ({error}). Save it as CSV.") from error
     if start is None:
         raise InputError(f"{path} is empty. It needs a header and rows.")
-    separator = _separator(lines[start])
+    separator = separator_of(lines[start])
     body = "\n".join(lines[start:]) + "\n"
     if separator == " ":
         body = re.sub(r"(?m)^ +| +$| (?= )", "", body)
-    width = len(_split(lines[start], separator))
+    width = len(cells_of(lines[start], separator))
     check_shape(path, body.count("\n"), width)
     return Table(_parse(path, body, separator, width, start), str(path)), separator
 
@@ -69,17 +69,17 @@ def _decode(path: Path) -> str:
     return str(text)
 
 
-def _separator(line: str) -> str:
+def separator_of(line: str) -> str:
     line = line[:_SNIFFED]
     sniffer = csv.Sniffer()
-    sniffer.preferred = list(_SEPARATORS)
+    sniffer.preferred = list(SEPARATORS)
     try:
-        return sniffer.sniff(re.sub(r"\"[^\"]*\"|'", "x", line.strip(" ")), _SEPARATORS).delimiter
+        return sniffer.sniff(re.sub(r"\"[^\"]*\"|'", "x", line.strip(" ")), SEPARATORS).delimiter
     except csv.Error:  # a single column
         return ","
 
 
-def _split(line: str, separator: str) -> list[str]:
+def cells_of(line: str, separator: str) -> list[str]:
     return next(csv.reader([line.strip(" ")], delimiter=separator, skipinitialspace=True))
 
 
@@ -88,15 +88,15 @@ def _first_row(lines: list[str], names: set[str]) -> int | None:
     filled = [
         at
         for at, line in enumerate(lines)
-        if line.strip(_SEPARATORS + '"') and not re.match(r'"?sep=', line)
+        if line.strip(SEPARATORS + '"') and not re.match(r'"?sep=', line)
     ]
 
     def likeness(at: int, below: int) -> tuple[bool, bool, bool]:
-        separator = _separator(lines[at])
-        cells = _split(lines[at], separator)
-        aligned = len(cells) == len(_split(lines[below], separator))
+        separator = separator_of(lines[at])
+        cells = cells_of(lines[at], separator)
+        aligned = len(cells) == len(cells_of(lines[below], separator))
         # A title's words look like space-separated names, unless the next line disagrees.
-        plausible = separator != " " or (aligned and _separator(lines[below]) == " ")
+        plausible = separator != " " or (aligned and separator_of(lines[below]) == " ")
         named, full = header_likeness(cells, names)
         return named and plausible, full and plausible, named
 
@@ -112,7 +112,7 @@ def _parse(path: Path, body: str, separator: str, width: int, skipped: int) -> p
         return "error" if is_data(row) else "skip"
 
     def is_data(row: pyarrow.csv.InvalidRow) -> bool:
-        return bool(row.text.strip(_SEPARATORS)) and not row.text.startswith("#")
+        return bool(row.text.strip(SEPARATORS)) and not row.text.startswith("#")
 
     names = [str(number) for number in range(width)]
     data = body.encode()

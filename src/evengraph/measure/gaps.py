@@ -114,5 +114,6 @@ def clustered_shares(parts: sp.csr_array, wholes: Floats) -> list[Estimate]:
     shares = parts.sum(axis=0) / total
     squares = parts.power(2).sum(axis=0) - 2 * shares * (wholes @ parts)
     reach = _Z * np.sqrt((squares + shares**2 * (wholes @ wholes)).clip(0)) / total
+    reach += np.count_nonzero(wholes) < 2  # one row shows nothing of how rows vary
     ends = shares, (shares - reach).clip(0), (shares + reach).clip(max=1)
     return [Estimate(*row) for row in np.column_stack(ends).tolist()]

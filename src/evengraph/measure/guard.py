@@ -22,7 +22,9 @@ class Verdict:
         return not self.exceeded
 
 
-def judge(measures: DecisionMeasures, criterion: str | None, max_gap: float) -> Verdict:
+def judge(
+    measures: DecisionMeasures, criterion: str | None, max_gap: float, noun: str = "node"
+) -> Verdict:
     """With no criterion, whichever of the parity and opportunity gaps is defined must hold."""
     rates = CRITERIA[criterion or "both"]
     gaps = {rate: [one.gaps[rate] for one in measures.classes] for rate in rates}
@@ -36,7 +38,8 @@ def judge(measures: DecisionMeasures, criterion: str | None, max_gap: float) -> 
         rate = next(rate for rate in rates if rate not in checked)
         raise InputError(
             f"--max-gap cannot be checked: the {GAP_WORDS[rate]} is undefined, since "
-            f"{measures.gap(rate).reason}. Supply what is missing, or choose another --criterion."
+            f"{str(measures.gap(rate).reason).replace('no node', f'no {noun}', 1)}. "
+            "Supply what is missing, or choose another --criterion."
         )
     noise = all(gap.low <= max_gap for rate in exceeded for gap in over[rate])
     return Verdict(criterion, max_gap, checked, exceeded, noise if exceeded else None)

@@ -83,13 +83,7 @@ class NodeModel:
             labels = labels.of_later(graph.nodes[label], self.roles.unlabelled)
         roles = replace(roles, id=graph.roles.id, label=label)
         groups, notes = Groups.of(graph.nodes, roles), graph.notes
-        strangers = groups.known & (groups.codes_among(self.groups) < 0)
-        if self.settings.aware and strangers.any():
-            names = listing(groups.names[code] for code in np.unique(groups.codes[strangers]))
-            problem = f"The model knows the groups {listing(self.groups)}, and not {names}"
-            if strangers.mean() > _MOST_STRANGERS:
-                raise InputError(f"{problem}. Spell them as in training, or train again.")
-            notes += (f"{problem}: {strangers.sum():,} nodes are decided without the rule.",)
+        notes += strangers_notes(groups, self.groups) if self.settings.aware else ()
         return replace(graph, roles=roles, groups=groups, labels=labels, notes=notes)
 
     def decide(self, graph: Graph, device: torch.device) -> tuple[Floats, Ints]:
@@ -151,3 +145,15 @@ def visible_labels(graph: Graph, split: str | None) -> Ints:
     if not column:
         return graph.labels.codes
     return np.where(parts_in(graph.nodes[column]) == TEST, -1, graph.labels.codes)
+
+
+def strangers_notes(groups: Groups, known: tuple[str, ...]) -> tuple[str, ...]:
+    """For a model that reads the groups by name. Many nodes in other groups are an error."""
+    strangers = groups.known & (groups.codes_among(known) < 0)
+    if not strangers.any():
+        return ()
+    names = listing(groups.names[code] for code in np.unique(groups.codes[strangers]))
+    problem = f"The model knows the groups {listing(known)}, and not {names}"
+    if strangers.mean() > _MOST_STRANGERS:
+        raise InputError(f"{problem}. Spell them as in training, or train again.")
+    return (f"{problem}: {strangers.sum():,} nodes are decided as of unknown group.",)

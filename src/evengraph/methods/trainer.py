@@ -32,6 +32,7 @@ class NodeFit:
     tested: Ints  # the nodes to report on: the user's test nodes, or else those of the folds
     own_test: bool
     batch_rows: Ints  # the nodes that a rule is fitted on
+    transformed: bool  # whether the folds were scored on a changed graph
     membership: Floats | None = None
     batch: Batch | None = None
     solution: Solution | None = None
@@ -88,7 +89,14 @@ def fit_nodes(graph: Graph, recipe: Recipe, settings: Settings, device: torch.de
         settings, graph.roles, graph.groups.names, labels.classes, labels.positive, reader, scorer
     )
     rows = _batch_rows(graph, labels, split, test)
-    fit = NodeFit(model, chances, test if len(test) else split.held, len(test) > 0, rows)
+    fit = NodeFit(
+        model,
+        chances,
+        test if len(test) else split.held,
+        len(test) > 0,
+        rows,
+        bool(recipe.transforms),
+    )
     if settings.max_gap is None or len(large_groups(graph.groups.codes[rows])) < 2:
         return fit
     if guessing:

@@ -20,7 +20,7 @@ class View:
     groups: Ints  # -1 where unknown, or where the model is blind and deciding
     ids: pd.Index  # of the whole graph
     rows: Ints  # the view's nodes, in the whole graph
-    whole_edges: int  # how many the whole graph has
+    whole_edges: int  # how many the graph, or its sample, has before any part changes it
     seeds: Ints | None = None  # of a sample, the nodes of the whole graph that it was drawn around
 
     @classmethod
@@ -52,7 +52,8 @@ class View:
         """A sample of the whole view that holds about what `steps` layers read of the seeds."""
         fan = max(2, min(_FAN, round(_MOST_REACHED ** (1 / steps))))
         nodes = sampled_surroundings(self.adjacency, seeds, steps, fan, rng)
-        return replace(self.among(nodes), seeds=seeds)
+        sample = self.among(nodes)
+        return replace(sample, seeds=seeds, whole_edges=sample.adjacency.nnz // 2)
 
     def places(self) -> Ints:
         """Where each node of the whole graph is in the view, or -1."""

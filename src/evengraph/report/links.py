@@ -58,6 +58,9 @@ def flattened_sentences(scores: ScoreGaps | None) -> Iterator[str]:
 
 
 def list_sentences(lists: ListMeasures) -> Iterator[str]:
+    if np.isnan(lists.cross_share.value):
+        yield "No recommendation joins two nodes of known group, so mixing is undefined."
+        return
     yield (
         f"{with_interval(lists.cross_share, '%')} of the recommendations cross groups, against "
         f"{percent(lists.graph_cross_share)} of the graph's links and "

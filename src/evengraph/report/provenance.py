@@ -65,9 +65,9 @@ def _hashes(name: str, given: Input) -> Iterator[tuple[str, str]]:
             yield from _hashes(name, path)
         # A graph can change after reading, so its files alone do not identify it.
         edges = pd.DataFrame(given.pairs, dtype="int64")
-        yield f"{name}, as held in memory", _table_hash(given.nodes, edges)
+        yield f"{name}, as held in memory", table_hash(given.nodes, edges)
     elif isinstance(given, pd.DataFrame):
-        yield f"{name}, as held in memory", _table_hash(given)
+        yield f"{name}, as held in memory", table_hash(given)
     else:
         yield f"{name}: {Path(given).name}", _file_hash(Path(given))
 
@@ -79,7 +79,7 @@ def _file_hash(path: Path) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
-def _table_hash(*tables: pd.DataFrame) -> str:
+def table_hash(*tables: pd.DataFrame) -> str:
     digest = hashlib.sha256()
     for table in tables:
         digest.update(repr((list(table.columns), len(table))).encode())

@@ -139,7 +139,7 @@ def audit(
                 "--max-gap checks a model's decisions. Give them with --predictions, or with "
                 "--pairs and a column 'decision'."
             )
-        verdict = judge(guarded, criterion, max_gap)
+        verdict = judge(guarded, criterion, max_gap, "pair" if links else "node")
     if (labels := graph.labels) is not None and labels.known.any():
         rows = np.flatnonzero(labels.known)
         outcomes = measure_decisions(graph.groups, labels, rows, labels.codes[rows], seed=seed)

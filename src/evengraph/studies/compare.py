@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -22,7 +21,7 @@ from evengraph.nn.runtime import pick_device
 from evengraph.progress import say
 from evengraph.report.document import Document
 from evengraph.report.graph import graph_figures
-from evengraph.report.provenance import Provenance, _table_hash
+from evengraph.report.provenance import Provenance, table_hash
 from evengraph.report.result import Result
 from evengraph.studies import compare_view
 from evengraph.studies.compare_plan import CONTROLS, USUAL, Entrant, entrants
@@ -135,7 +134,7 @@ def compare(
         pick_device(device)
     journal = None
     if out is not None:
-        journal = Journal(out, _about(task, trial, settings), (RESULTS, REPORT), force=force)
+        journal = Journal(out, _about(task, trial, settings), force=force)
 
     numbers = range(seed, seed + seeds)
     jobs = [(entrant, number) for entrant in field for number in numbers]
@@ -143,10 +142,11 @@ def compare(
     runs = _table(jobs, done, criterion)
     leaks = find_leaks(graph) if task == "node" else []
     result = Comparison(graph, task, criterion, split, settings, numbers, runs, resumed, leaks)
-    if out is not None:
-        with staged_file(Path(out, RESULTS), force=True) as staged:
+    if journal is not None:
+        with staged_file(journal.folder / RESULTS, force=True) as staged:
             write_table(runs, staged)
-        result.save_report(Path(out, REPORT), force=True)
+            result.save_report(journal.folder / REPORT, force=True)
+        journal.finish()
     return result
 
 
@@ -154,7 +154,7 @@ def _about(task: str, trial: Trial, settings: Mapping[str, object]) -> dict[str,
     """What must agree for runs to stand in one table."""
     graph = trial.graph
     return {
-        "graph": _table_hash(
+        "graph": table_hash(
             graph.nodes, pd.DataFrame(graph.pairs, dtype="int64"), graph.edge_values
         ),
         "roles": asdict(graph.roles),

@@ -73,6 +73,7 @@ def _figures(validation: DecisionMeasures, test: DecisionMeasures) -> Figures:
     return {
         **plain(test),
         "balanced_accuracy": test.balanced_accuracy,
+        "accuracy_noise": (test.accuracy.high - test.accuracy.low) / 4,
         "parity_noise": test.gap("selection").noise,
         "opportunity_noise": test.gap("true_positive").noise,
         **{f"validation_{name}": value for name, value in plain(validation).items()},

@@ -23,7 +23,7 @@ _HELD_OUT = {"node": "test nodes", "link": "test edges, and as many unlinked pai
 
 def document(result: Comparison) -> Document:
     rates: list[Rate] = list(dict.fromkeys(("selection", "true_positive", *_chosen_by(result))))
-    headline, *findings = _findings(result)
+    findings = list(_findings(result))
     sections = [
         Section("Methods", _methods(result, rates)),
         Section("Accuracy against the gap", [_frontier(result, rate) for rate in rates]),
@@ -31,7 +31,7 @@ def document(result: Comparison) -> Document:
         graph_section(result.graph),
         terms_section(),
     ]
-    return Document("Comparison", findings, [one for one in sections if one.blocks], headline)
+    return Document("Comparison", findings, [one for one in sections if one.blocks], findings[0])
 
 
 def _chosen_by(result: Comparison) -> tuple[Rate, ...]:
@@ -47,7 +47,7 @@ def _findings(result: Comparison) -> Iterator[str]:
     means = result.summary.xs("mean", axis=1, level=1)
     accuracy = means["accuracy"]
     gaps = means[[GAP_NAMES[rate] for rate in _chosen_by(result)]].max(axis=1)
-    spreads = result.summary["accuracy", "std"].fillna(0)
+    spreads = result.summary["accuracy", "std"].fillna(means["accuracy_noise"])
     learnt = accuracy.index[accuracy - spreads > accuracy[CONSTANT]]
 
     def standing(name: str) -> str:

@@ -80,7 +80,10 @@ class ListOutcomes:
         if (recall := self.chosen.recall) is None:
             yield "Recall is unknown, since no edges were held out from the other system."
             return
-        sentence = f"Lists of {self.top} hold {percent(recall.overall)} of the test edges"
+        sentence = (
+            f"On the graph that the model was trained on, lists of {self.top} hold "
+            f"{percent(recall.overall)} of the test edges"
+        )
         if (gap := recall.by_side.gap("selection")).defined:
             sentence += (
                 f". Between edges inside and across groups, the recall gap is "
@@ -89,9 +92,10 @@ class ListOutcomes:
         yield f"{sentence}."
         if self.plain and self.plain.recall:
             plain = self.plain.recall
+            size = points(plain.by_side.gap("selection").value)
             yield (
-                f"In the plain order of their scores they would hold {percent(plain.overall)}, "
-                f"with a gap of {points(plain.by_side.gap('selection').value)} points."
+                f"In the plain order of their scores they would hold {percent(plain.overall)}"
+                f"{f', with a gap of {size} points' * gap.defined}."
             )
         if self.plain and not self.comparable:
             yield "Too few held-out edges cross groups, or stay inside one, to even out recall."
@@ -104,7 +108,7 @@ class ListOutcomes:
             figures = [one.figures() for one in recalls]
             names = {"recall": "", "recall_inside": " inside a group", "recall_across": " across"}
             rows = [
-                [f"Recall{words}, %", *(points(one[name]) for one in figures)]
+                [f"Test recall{words}, %", *(points(one[name]) for one in figures)]
                 for name, words in names.items()
             ]
             gaps = (with_interval(one.by_side.gap("selection")) for one in recalls)

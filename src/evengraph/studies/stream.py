@@ -11,10 +11,11 @@ import pandas as pd
 from evengraph.decide.stream import FairStream
 from evengraph.errors import InputError
 from evengraph.graph.groups import MOST_NUMERIC_GROUPS, Groups
-from evengraph.graph.labels import implied_positive
+from evengraph.graph.labels import NO_ANSWER, implied_positive
 from evengraph.graph.roles import Roles
 from evengraph.graph.spelling import key, match_column
 from evengraph.io.rows import Rows
+from evengraph.progress import say
 
 _WHERE = "Standard input"
 
@@ -42,18 +43,23 @@ def answer_rows(
     writer = csv.writer(out, delimiter=rows.separator, lineterminator="\n")
     writer.writerow([*rows.header, decision])
     out.flush()
+    outcomes: set[bool | None] = set()
     for cells in rows:
         try:
             parts = [group_of(cells[at]) for at, group_of in groupings.items()]
+            outcome = None if labels is None else _outcome(cells[labels], roles)
+            outcomes.add(outcome)
             accept = stream.decide(
                 _score(cells[scores], rows.header[scores]),
                 " & ".join(parts) if all(parts) else None,
-                None if labels is None else _outcome(cells[labels], roles),
+                outcome,
             )
         except InputError as error:
             raise rows.error(error) from None
         writer.writerow([*cells, int(accept)])
         out.flush()
+    if roles.positive is not None and outcomes - {None} == {False}:
+        say(f"No row has the label '{roles.positive}', so check --positive before the accuracy.")
 
 
 def _number(cell: str) -> float | None:
@@ -76,6 +82,8 @@ def _outcome(cell: str, roles: Roles) -> bool | None:
     if not value or (roles.unlabelled is not None and value == key(roles.unlabelled)):
         return None
     positive = implied_positive({value}) if roles.positive is None else key(roles.positive)
+    if value in NO_ANSWER and value != positive:
+        return None
     if positive is None:
         raise InputError(
             f"label '{roles.label}' holds '{cell}'. Say which value is the positive outcome with "

@@ -121,6 +121,11 @@ def _findings(trained: Trained) -> Iterator[str]:
         )
     for rate in CRITERIA[settings.criterion]:
         yield f"On held-out nodes: {decisions.gap_sentence(held_out, rate)}"
+    if trained.fit.transformed and not trained.fit.own_test:
+        yield (
+            "Those figures are for the changed graph that it learnt from, and it decides on the "
+            "graph as it is. To measure that, mark test nodes with --split."
+        )
     yield blindness_sentence(trained.model)
 
 

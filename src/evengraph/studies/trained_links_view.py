@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from evengraph.errors import listing
+from evengraph.measure.counts import share
 from evengraph.measure.criteria import CRITERIA, GAP_WORDS
 from evengraph.measure.decisions import DecisionMeasures
 from evengraph.measure.gaps import FEW
@@ -53,6 +54,13 @@ def _findings(trained: TrainedLinks) -> Iterator[str]:
     held_out, settings, solution = trained.held_out, trained.model.settings, trained.fit.solution
     yield from decisions.constant_sentences(held_out, "pair")
     yield f"AUC is {percent(held_out.auc)}. {decisions.utility_sentence(held_out, 'pair')}"
+    if (prior := settings.prior) != 0.5:
+        found, false = (held_out.classes[0].counts.cells[:, truth].sum(axis=0) for truth in (1, 0))
+        right = prior * share(found[1], found.sum()) + (1 - prior) * share(false[0], false.sum())
+        yield (
+            f"Half of the test pairs are edges. Where {100 * prior:g}% are, accuracy would be "
+            f"{percent(float(right))}, and a constant's {percent(max(prior, 1 - prior))}."
+        )
     yield from (links.gap_sentence(held_out, rate) for rate in CRITERIA[settings.criterion])
     if solution is not None:
         gaps = " and ".join(
@@ -73,7 +81,7 @@ def _findings(trained: TrainedLinks) -> Iterator[str]:
             f"No bound could be applied: that takes {FEW} held-out edges inside a group and {FEW} "
             "across groups."
         )
-    yield from links.flattened_sentences(trained.scores)
+    yield from links.flattened_sentences(trained.scores if trained.model.own_scores else None)
     yield from trained.lists.recall_sentences()
     yield score_sentence(trained.model)
     yield (

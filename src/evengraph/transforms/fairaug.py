@@ -3,13 +3,11 @@
 Nodes of unknown group are never sampled out, and their edges are left as they are.
 """
 
-from typing import NamedTuple
-
 import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.arrays import Floats, Ints
 from evengraph.graph.edges import adjacency_of
 from evengraph.measure.counts import share
 from evengraph.measure.structure import group_means
@@ -22,31 +20,6 @@ MASK = 0.2  # the chance of masking a column whose gap between groups is average
 
 _MOST_MASKED = 0.9
 _ATTEMPTS = 8  # rounds of drawing; only a graph with most crossing pairs linked needs them all
-
-
-class View(NamedTuple):
-    nodes: Ints  # the rows kept, in order
-    adjacency: sp.csr_array  # among those rows
-    columns: Mask  # true for the columns kept: the view's features are `features[nodes] * columns`
-
-
-def draw_view(
-    adjacency: sp.csr_array,
-    groups: Ints,
-    features: Floats,
-    rng: np.random.Generator,
-    *,
-    keep_nodes: float = KEEP_NODES,
-    keep_edges: float = KEEP_EDGES,
-    kappa: float = KAPPA,
-    mask: float = MASK,
-) -> View:
-    """All four steps in order. `keep_nodes=1` keeps every node."""
-    nodes = sample_nodes(adjacency, groups, rng, keep_nodes)
-    groups = groups[nodes]
-    edges = delete_edges(adjacency[nodes][:, nodes], groups, rng, keep_edges)
-    edges = add_edges(edges, groups, rng, kappa, most=adjacency.nnz // 2)
-    return View(nodes, edges, mask_columns(features[nodes], groups, rng, mask))
 
 
 def sample_nodes(
@@ -129,13 +102,6 @@ def _crossing_non_edges(linked: Ints, groups: Ints, count: int, rng: np.random.G
         drawn = np.minimum(first, second) * size + np.maximum(first, second)
         keys = pd.unique(np.concatenate([keys, drawn]))  # keeps the order of drawing
     return np.column_stack(np.divmod(keys[len(linked) : wanted], size))
-
-
-def mask_columns(
-    features: Floats, groups: Ints, rng: np.random.Generator, mask: float = MASK
-) -> Mask:
-    """True for the columns kept. The more a column differs between groups, the likelier it goes."""
-    return rng.random(features.shape[1]) >= mask_chances(column_gaps(features, groups), mask)
 
 
 def column_gaps(features: Floats, groups: Ints) -> Floats:

@@ -151,6 +151,8 @@ def _located(ids: Iterable[object], graph: Graph) -> Ints:
 def _only(lists: Lists, nodes: Ints) -> Lists:
     rows = pd.Index(lists.nodes).get_indexer(nodes)
     rows = rows[rows >= 0]
+    if not len(rows):
+        raise InputError("None of the nodes in --for has a candidate. Add some to --candidates.")
     pools = lists.pools.among(rows)
     return Lists(lists.graph, lists.nodes[rows], lists.partners[rows], pools, lists.ranking)
 

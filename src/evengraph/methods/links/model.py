@@ -29,7 +29,7 @@ from evengraph.methods.links.lists import Lister
 from evengraph.methods.links.profiles import Profiler
 from evengraph.methods.links.scene import Scene
 from evengraph.methods.named_links import FittedNamedLinks
-from evengraph.methods.node_model import PREDICTIONS
+from evengraph.methods.node_model import PREDICTIONS, strangers_notes
 from evengraph.nn.runtime import pick_device
 
 _KINDS: dict[str, type[FittedLink]] = {
@@ -63,6 +63,7 @@ class LinkModel:
     ranker: FittedLink | None
     calibration: tuple[float, float]  # slope and offset on the logit, for a prior of one half
     own_scores: bool
+    reads_group_names: bool  # else it matters only who is in one group with whom
     effort: float  # how many candidates the lists were tried with
     tuning_lists: TriedPools
     test_lists: TriedPools
@@ -108,7 +109,9 @@ class LinkModel:
                 "the node table. Add the column; a cell may be empty."
             )
         roles = replace(roles.found_in(Table(graph.nodes, "The node table")), id=graph.roles.id)
-        return replace(graph, roles=roles, groups=Groups.of(graph.nodes, roles), labels=None)
+        groups, notes = Groups.of(graph.nodes, roles), graph.notes
+        notes += strangers_notes(groups, self.groups) if self.reads_group_names else ()
+        return replace(graph, roles=roles, groups=groups, labels=None, notes=notes)
 
     def scene(self, graph: Graph) -> Scene:
         return Scene(graph, self.profiler.read(graph))

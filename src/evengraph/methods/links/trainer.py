@@ -67,6 +67,7 @@ def fit_links(
         fit.ranker,
         _calibration(fit.logits, fit.truth),
         fit.own_scores,
+        recipe.needs_groups,
         effort_for(len(graph)),
         fit.lists,
         queries.tried(list_logits_of(queries.pairs)),

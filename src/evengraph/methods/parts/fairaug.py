@@ -26,7 +26,9 @@ class SampleNodes(Part):
     order = 21
     sets: ClassVar[tuple[str, ...]] = ("node sampling",)
 
-    keep_nodes: float = setting(fairaug.KEEP_NODES, "φ, the least share kept of such nodes", most=1)
+    keep_nodes: float = setting(
+        fairaug.KEEP_NODES, "φ, the least share kept of such nodes", least=0.01, most=1
+    )
 
     def redraw(self, view: View, rng: Generator) -> View:
         return view.among(fairaug.sample_nodes(view.adjacency, view.groups, rng, self.keep_nodes))
