@@ -14,7 +14,7 @@ from evengraph.methods.links.scene import Scene
 # Candidates from each source, for a list of ten on a large graph.
 _PATHS, _ALIKE_INSIDE, _ALIKE_ACROSS, _POPULAR_INSIDE, _POPULAR_ACROSS, _SPREAD = 24, 8, 10, 8, 4, 4
 _KIN = 8
-_CELL, _CELLS_SEARCHED = 128, 8
+_CELL, _CELLS_SEARCHED, _FEW_CELLS = 128, 3, 256
 _LEADERS = 16  # a group's best-linked nodes, which stand for it in every list
 _GOLDEN = (5**0.5 - 1) / 2
 _VIEW_WEIGHTS = {"code 0": 1.0, "code 2": 1.4, "place": 0.7}
@@ -71,24 +71,34 @@ class Candidates:
 
     @cached_property
     def _index(self) -> faiss.Index:
-        size, width = self._points.shape
-        cells = max(1, min(size // _CELL, int(4 * size**0.5)))
-        index = faiss.index_factory(width, f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
-        index.cp.niter, index.cp.min_points_per_centroid = 4, 1
-        index.cp.max_points_per_centroid = 32
-        index.train(self._points)
-        index.add(self._points)
+        points = self._points
+        width, cells = points.shape[1], max(1, len(points) // _CELL)
+        if cells <= _FEW_CELLS:
+            index = _trained(points, cells)
+        else:
+            # So many centres would take too long to fit, or to compare all with all. They are a
+            # sample of the points, in an index of their own.
+            centres = points[np.random.default_rng(0).permutation(len(points))[:cells]]
+            finder = _trained(centres, round(cells**0.5))
+            finder.add(centres)
+            finder.nprobe = _CELLS_SEARCHED
+            index = faiss.IndexIVFFlat(finder, width, cells, faiss.METRIC_INNER_PRODUCT)
+        index.add(points)
         return index
 
     def _alike(self, nodes: Ints) -> Ints:
         circles, counts = self.scene.circles, map(self._count, (_ALIKE_INSIDE, _ALIKE_ACROSS))
         inside, across = (np.empty((len(nodes), count), np.int64) for count in counts)
+        cells = round(_CELLS_SEARCHED * self.effort)
         for circle in np.unique(circles[nodes]):
             rows = np.flatnonzero(circles[nodes] == circle)
             for found, allowed in ((inside, circles == circle), (across, circles != circle)):
                 bits = np.packbits(allowed, bitorder="little")
                 only = faiss.IDSelectorBitmap(bits)
-                search = faiss.SearchParametersIVF(sel=only, nprobe=_CELLS_SEARCHED)
+                # Many equal points would make one huge cell, so the search is cut short.
+                search = faiss.SearchParametersIVF(
+                    sel=only, nprobe=cells, max_codes=8 * cells * _CELL
+                )
                 queries = self._points[nodes[rows]]
                 found[rows] = self._index.search(queries, found.shape[1], params=search)[1]
         return np.hstack([inside, across])
@@ -133,6 +143,14 @@ class Candidates:
         count = self._count(_SPREAD)
         turns = (nodes[:, None] * _GOLDEN % 1 + np.arange(count)) / count
         return self._delegates[(turns * len(self._delegates)).astype(int)]
+
+
+def _trained(points: Floats, cells: int) -> faiss.Index:
+    index = faiss.index_factory(points.shape[1], f"IVF{cells},Flat", faiss.METRIC_INNER_PRODUCT)
+    index.cp.niter, index.cp.min_points_per_centroid = 4, 1
+    index.cp.max_points_per_centroid = 32
+    index.train(points)
+    return index
 
 
 def _first(matrix: sp.csr_array, rows: Ints, count: int) -> Ints:

@@ -21,7 +21,7 @@ def evidence(scene: Scene, pairs: Ints, *, listed: bool) -> Floats:
         pairs = np.sort(pairs, axis=1)
         first, second = scene.graph.degrees[pairs].T
         pairs = np.where((first > second)[:, None], pairs[:, ::-1], pairs)
-    columns = [trait[end] for trait in scene.traits for end in pairs.T]
+    columns = list(scene.traits.take(pairs, 0).T.reshape(-1, len(pairs)))
     columns += [*_paths(scene, pairs), *_groups(scene, pairs), *_likeness(scene, pairs)]
     return np.array(columns, np.float32).T
 
@@ -57,7 +57,7 @@ def _likeness(scene: Scene, pairs: Ints) -> Iterator[Floats]:
         yield from (
             _row_dots(*both, pairs) for both in ((marks, marks), (marks, near), (near, marks))
         )
-    yield from (np.abs(column[first] - column[second]) for column in profiles.columns)
+    yield from np.abs(profiles.columns.take(first, 0) - profiles.columns.take(second, 0)).T
 
 
 def _row_dots(left: sp.csr_array, right: sp.csr_array, pairs: Ints) -> Floats:

@@ -25,7 +25,7 @@ MOST_MARKS, _MARKS_FOLLOWED = 64, 24
 @dataclass(frozen=True, eq=False)
 class Profiles:
     vectors: Floats  # the rows, with rare flags weighing most, along their main axes
-    columns: Floats  # [column, node]: the few that are also compared one by one
+    columns: Floats  # the few that are also compared one by one
     filled: Ints  # each row's count of values other than 0
     marks: sp.csr_array | None  # of a wide table, each row's weightiest values, which axes miss
 
@@ -70,7 +70,7 @@ class Profiler:
     def _profiles(self, encoded: sp.csr_array) -> Profiles:
         rows = _unit_rows(encoded, self.weights)
         vectors = rows @ self.axes - self.centre @ self.axes
-        columns, marks = encoded[:, self.compared].T.toarray(order="C"), None
+        columns, marks = encoded[:, self.compared].toarray(), None
         if rows.shape[1] > vectors.shape[1]:
             marks = largest(rows.maximum(0), MOST_MARKS).sorted_indices()
         return Profiles(vectors, columns, np.diff(rows.indptr), marks)

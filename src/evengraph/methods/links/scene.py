@@ -107,8 +107,8 @@ class Scene:
         return around.sorted_indices()
 
     @cached_property
-    def traits(self) -> list[Floats]:
-        """Figures of single nodes."""
+    def traits(self) -> Floats:
+        """A row of figures for each node."""
         degrees, views, profiles = self.graph.degrees, self.views, self.profiles
         traits = [degrees, self.graph.adjacency @ np.log1p(degrees) / degrees.clip(1)]
         traits.append(self.components[1] / len(degrees))
@@ -116,7 +116,7 @@ class Scene:
             traits += [profiles.filled, np.einsum("ij,ij->i", views["own 0"], views["own 2"])]
         if profiles.marks is not None:
             traits.append(profiles.kin.sum(axis=1))
-        return traits
+        return np.column_stack(traits).astype(np.float32)
 
     @cached_property
     def components(self) -> tuple[Ints, Ints]:
