@@ -28,7 +28,11 @@ class Predictions:
 
     @classmethod
     def of(
-        cls, source: AnyPath | pd.DataFrame, graph: Graph, name: str, positive: Value | None
+        cls,
+        source: AnyPath | pd.DataFrame,
+        graph: Graph,
+        name: str = "decision",
+        positive: Value | None = None,
     ) -> Self:
         """From a table with `id`, decisions under `name`, and perhaps `score`. A blank is none.
 
