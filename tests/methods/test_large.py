@@ -14,6 +14,7 @@ from evengraph.graph.neighbours import sampled_surroundings
 from evengraph.methods.inputs import Reader
 from evengraph.methods.network import Network
 from evengraph.methods.recipe import Recipe
+from evengraph.methods.trees import Trees
 
 TIGHT = "0.004"  # GiB: room for the test graphs, but not for training on them whole
 ON_TWO = """
@@ -75,6 +76,17 @@ def test_a_wide_table_of_flags_stays_sparse(make, tmp_path):
     assert trained.held_out.accuracy.value > 0.85
     trained.save(tmp_path)
     assert eg.load(tmp_path).predict(graph).equals(trained.predict(graph))
+
+
+def test_trees_find_a_flag_and_an_uncorrelated_number_among_many_flags(make):
+    rng, size = np.random.default_rng(0), 1000
+    flags, number = rng.random((size, 600)) < 0.02, rng.normal(size=size)
+    flags[:, -1] = rng.random(size) < 0.2
+    columns = {f"w{at}": column for at, column in enumerate(flags.T)}
+    label, edges = flags[:, -1] | (np.abs(number) > 1), rng.integers(size, size=(2000, 2))
+    graph = make(edges, g=rng.integers(2, size=size), y=label, **columns, number=number)
+    trained = eg.train(graph, method=Recipe("alone", (Trees(),)))
+    assert trained.held_out.accuracy.value > 0.95
 
 
 def test_work_that_cannot_fit_is_refused_with_its_need(loans, generator, monkeypatch):

@@ -10,13 +10,14 @@ import numpy as np
 import scipy.sparse as sp
 import torch
 
-from evengraph.graph.arrays import Floats, Matrix
+from evengraph.graph.arrays import Floats, Ints, Matrix, one_hot
 from evengraph.io.store import Text
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Problem, Stages, two_sided
 from evengraph.progress import track
 
 _MOST_ROWS_A_TREE = 100_000
+_MOST_SPARSE_COLUMNS = 512
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,13 +44,13 @@ class Trees:
 
     def fit(self, problem: Problem) -> Stages:
         settings = self._settings(problem)
-        boosters = [
-            lightgbm.Booster(
-                settings,
-                lightgbm.Dataset(_plain(train), problem.codes[fold.train], params=settings),
+        boosters = []
+        for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True):
+            codes = problem.codes[fold.train]
+            table = _plain(_screened(train, codes, problem.classes))
+            boosters.append(
+                lightgbm.Booster(settings, lightgbm.Dataset(table, codes, params=settings))
             )
-            for fold, (train, _) in zip(problem.split.folds, problem.tables, strict=True)
-        ]
         stages = Stages.of(problem)
         sums = [np.zeros((held.shape[0], problem.classes)) for _, held in problem.tables]
         for start, stop in track(list(pairwise((0, *self.rounds))), "Boosted trees"):
@@ -85,6 +86,24 @@ class Trees:
             "force_col_wise": True,
             "verbosity": -1,
         }
+
+
+def _screened(table: Matrix, codes: Ints, classes: int) -> Matrix:
+    """A sparse table with only the columns that say most of a class. The others are emptied.
+
+    Trees pay for every column at every split, and gain little from a weak flag. A column that is
+    mostly filled stays, since a number can matter without any correlation.
+    """
+    if not sp.issparse(table) or table.shape[1] <= _MOST_SPARSE_COLUMNS:
+        return table
+    members = one_hot(codes, classes)
+    members = (members - members.mean(axis=0)) / members.std(axis=0).clip(1e-6)
+    variances = table.power(2).mean(axis=0) - table.mean(axis=0) ** 2
+    strengths = np.abs(table.T @ members).max(axis=1) / np.sqrt(variances.clip(1e-12))
+    strengths[table.count_nonzero(axis=0) > len(codes) / 2] = np.inf
+    kept = np.zeros(table.shape[1], np.float32)
+    kept[np.argsort(-strengths, kind="stable")[:_MOST_SPARSE_COLUMNS]] = 1
+    return table @ sp.diags_array(kept)
 
 
 def _logits(booster: lightgbm.Booster, table: Floats, start: int = 0) -> Floats:
