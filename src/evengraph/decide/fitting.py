@@ -7,11 +7,11 @@ from math import ceil
 
 import numpy as np
 import pandas as pd
-from scipy.optimize import minimize
 
 from evengraph.decide.rule import TEMPERATURE, Rule, tie_breaks, weights_for
 from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Ints, one_hot
+from evengraph.graph.descent import descend
 from evengraph.measure.criteria import CRITERIA, Rate
 from evengraph.measure.gaps import FEW, noise_floor
 
@@ -203,15 +203,13 @@ class _Dual:
 
         flat = (start / unit).ravel()
         for temperature in (TEMPERATURE,) if start.any() else (20 * TEMPERATURE, TEMPERATURE):
-            flat = minimize(
+            flat = descend(
                 objective,
                 flat,
-                (temperature,),
-                method="L-BFGS-B",
-                jac=True,
+                args=(temperature,),
                 bounds=[(-_MOST_PRICE, _MOST_PRICE)] * flat.size,
                 options={"maxiter": 200, "ftol": 1e-13, "gtol": 2e-5},
-            ).x
+            )
         return centred(flat.reshape(self.shape)) * unit
 
     def outcome(self, multipliers: Floats) -> tuple[Solution, Floats]:

@@ -2,9 +2,9 @@
 
 import numpy as np
 import scipy.sparse as sp
-from scipy.optimize import minimize
 
 from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.descent import descend
 
 _RIDGE = 1e-3  # keeps the weights finite when no choice among the candidates can get there
 
@@ -37,6 +37,5 @@ def matching_weights(free: Mask, figures: Floats, cells: Ints, wanted: Floats) -
         return value, (means - goal + _RIDGE * weights) * unit
 
     weights, options = np.zeros(len(wanted)), {"maxiter": 30, "gtol": 2e-3}
-    found = minimize(objective, weights[used], method="L-BFGS-B", jac=True, options=options)
-    weights[used] = found.x * unit
+    weights[used] = descend(objective, weights[used], options=options) * unit
     return weights

@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import log_softmax, softmax
 
 from evengraph.graph.arrays import Floats, Ints, Mask
+from evengraph.graph.descent import descend
 
 # A few hundred labels cannot tell learners apart, so weights are pulled toward equal ones. Those
 # sum to more than 1, since an average of shrunken models is less sure than it should be.
@@ -36,7 +36,7 @@ class Blend:
             return _PULL * moved @ moved / 2 - log_chances[hits].sum(), slope + _PULL * moved
 
         bounds = [(0, None if used else 0) for used in usable] + [(None, None)] * len(prior)
-        best = minimize(objective, start, method="L-BFGS-B", jac=True, bounds=bounds, tol=1e-7).x
+        best = descend(objective, start, bounds=bounds, tol=1e-7)
         return cls(best[: len(usable)], best[len(usable) :])
 
     def chances(self, evidence: Floats) -> Floats:

@@ -12,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.linear_model import LogisticRegression
 
 from evengraph.graph.arrays import Floats, Ints
+from evengraph.graph.descent import one_blas_thread
 from evengraph.methods.inputs import Inputs
 from evengraph.methods.learner import Problem, Stages, two_sided
 from evengraph.progress import track
@@ -73,7 +74,10 @@ class _FoldFit:
 
     def weights(self, ridge: float) -> Floats:
         # A stage that stops short is judged by its held-out loss like any other.
-        with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        with (
+            warnings.catch_warnings(action="ignore", category=ConvergenceWarning),
+            one_blas_thread(),
+        ):
             model = self.model.set_params(alpha=ridge).fit(self.table, self.codes)
         weights = np.zeros((len(self.scale) + 1, self.classes), np.float32)
         weights[-1] = _ABSENT

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
-from scipy.optimize import minimize
 from scipy.special import expit, log_expit
 
 from evengraph.decide.fitting import Batch, Solution, fit_rule, solved
 from evengraph.errors import InputError
 from evengraph.graph.arrays import Floats, Mask, one_hot
+from evengraph.graph.descent import descend
 from evengraph.graph.edge_splits import EdgeSplit
 from evengraph.graph.graph import Graph
 from evengraph.measure.gaps import FEW
@@ -132,5 +132,5 @@ def _calibration(logits: Floats, truth: Mask) -> tuple[float, float]:
         return moved @ moved / 20 - weights @ log_expit(margins), slope
 
     bounds = [(1e-3, None), (None, None)]
-    slope, offset = minimize(objective, start, method="L-BFGS-B", jac=True, bounds=bounds).x
+    slope, offset = descend(objective, start, bounds=bounds)
     return float(slope), float(offset)
