@@ -15,10 +15,22 @@ def graph():
     return eg.read_graph(SAVED / "graph", sensitive="gender", label="repaid")
 
 
-def test_a_model_of_format_1_decides_as_it_did(graph):
-    expected = pd.read_csv(SAVED / "model-1-decisions.csv")
-    said = eg.load(SAVED / "model-1").predict(graph).head(len(expected))
+@pytest.mark.parametrize("name", ["model-1", "named-1"])
+def test_a_model_of_format_1_decides_as_it_did(graph, name):
+    expected = pd.read_csv(SAVED / f"{name}-decisions.csv")
+    said = eg.load(SAVED / name).predict(graph).head(len(expected))
     pd.testing.assert_frame_equal(said, expected, atol=1e-4)
+
+
+@pytest.mark.parametrize("name", ["links-1", "named-links-1"])
+def test_a_link_model_of_format_1_decides_and_lists_as_it_did(graph, name):
+    model, expected = eg.load(SAVED / name), pd.read_csv(SAVED / f"{name}-decisions.csv")
+    pairs = expected[["source", "target"]]  # the lists of three that it made when it was saved
+    pd.testing.assert_frame_equal(
+        model.predict(graph, pairs), expected, atol=1e-3, check_dtype=False
+    )
+    lists = model.recommend(graph, 3, nodes=pairs["source"].unique())
+    assert len(lists.merge(pairs)) >= 0.8 * len(pairs)  # the search for candidates may improve
 
 
 def test_a_generator_of_format_1_draws_a_likeness(graph):
