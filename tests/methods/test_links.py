@@ -218,3 +218,15 @@ def test_usage_errors(small, linker, hidden):
     blind = eg.Graph.from_pandas(hidden[0].nodes.drop(columns="gender"), hidden[0].edges)
     with pytest.raises(eg.InputError, match="needs 'gender'"):
         linker.recommend(blind)
+
+
+def test_scores_do_not_drift_when_the_graph_grows(make):
+    rng, size = np.random.default_rng(0), 1000
+    popularity = rng.lognormal(size=size)
+    edges = rng.choice(size, (12_000, 2), p=popularity / popularity.sum())
+    groups, asked = rng.integers(2, size=size), rng.integers(size, size=(3000, 2))
+    earlier, later = (make(part, g=groups) for part in (edges[:8000], edges))
+    model = eg.train(earlier, task="link", method="plain")
+    pairs = ids_of(later, asked[asked[:, 0] != asked[:, 1]])
+    before, after = (model.predict(graph, pairs)["score"].mean() for graph in (earlier, later))
+    assert after == pytest.approx(before, abs=0.02)

@@ -44,14 +44,8 @@ def _groups(scene: Scene, pairs: Ints) -> Iterator[Floats]:
 
 
 def _likeness(scene: Scene, pairs: Ints) -> Iterator[Floats]:
-    (first, second), views, profiles = pairs.T, scene.views, scene.profiles
-    compared = [(name, name) for name in views]
-    if profiles.vectors.shape[1]:
-        for own, around in (("own 0", "own 2"), ("code 0", "code 2")):
-            compared += [(own, around), (around, own)]
-    yield from (
-        dots(views[one], first, pairs[:, 1:], views[other])[:, 0] for one, other in compared
-    )
+    (first, second), profiles = pairs.T, scene.profiles
+    yield from scene.likenesses(pairs)
     if (marks := profiles.marks) is not None:
         near = scene.marks_around
         yield from (

@@ -1,5 +1,10 @@
-"""One graph, as the things that are known of each node. Each is worked out when first needed."""
+"""One graph, as the things that are known of each node. Each is worked out when first needed.
 
+A model learns on graphs with some edges hidden, and is used on whole ones. So a figure that drifts
+with density is given relative to its graph, or the rule would miss its bound there.
+"""
+
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -16,11 +21,13 @@ from evengraph.graph.spelling import renumbered
 from evengraph.methods.links.paths import USUAL_ENDS, further_ends, steps_of
 from evengraph.methods.links.profiles import MOST_MARKS, Profiles
 from evengraph.nn import Aggregation
+from evengraph.nn.dots import dots
 from evengraph.nn.pruning import by_rows, largest
 
 _CODE_WIDTH = 64
 _SKETCH_WIDTH, _SKETCH_STEPS = 32, 12
 _MOST_CIRCLES = 24
+_RANDOM_PAIRS, _LEVELS = 2**14, np.linspace(0.02, 0.98, 25)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,21 +49,47 @@ class Scene:
             tensor = self._aggregate(tensor)
         return tensor.numpy()
 
+    def _spread_far(self, vectors: Floats, steps: int) -> Floats:
+        """Less the direction that all nodes tend to, which would drown the rest."""
+        vectors, common = self._spread(vectors, steps), np.sqrt(self.graph.degrees + 1)
+        common = (common / np.linalg.norm(common)).astype(np.float32)
+        vectors -= np.outer(common, common @ vectors)
+        return vectors
+
     @cached_property
     def views(self) -> dict[str, Floats]:
         """Unit vectors. The number in a name says over how many steps they were averaged."""
         size, own = len(self.graph), self.profiles.vectors
         noise = np.random.default_rng(0).standard_normal((size, _SKETCH_WIDTH), np.float32)
-        views = {"place": self._spread(noise, _SKETCH_STEPS)}
+        views = {"place": self._spread_far(noise, _SKETCH_STEPS)}
         if own.shape[1]:
             around = self._spread(own, 2)
             encoder = self._auto_encoder(own, around)
             views |= {"own 0": own.copy(), "own 2": around}
             views |= {"code 0": own @ encoder, "code 2": around @ encoder}
-            views["code 8"] = self._spread(views["code 2"], 6)
+            views["code 8"] = self._spread_far(views["code 2"], 6)
         for view in views.values():
             view /= np.sqrt(np.einsum("ij,ij->i", view, view)).clip(1e-12)[:, None]
         return views
+
+    def likenesses(self, pairs: Ints) -> Iterator[Floats]:
+        """Cosines between the ends' views, each as its rank among those of random pairs."""
+        for cosines, knots in zip(self._cosines(pairs), self._usual_cosines, strict=True):
+            yield np.interp(cosines, knots, np.r_[0, _LEVELS, 1])
+
+    @cached_property
+    def _usual_cosines(self) -> list[Floats]:
+        pairs = np.random.default_rng(0).integers(len(self.graph), size=(_RANDOM_PAIRS, 2))
+        return [np.r_[-1.001, np.quantile(one, _LEVELS), 1.001] for one in self._cosines(pairs)]
+
+    def _cosines(self, pairs: Ints) -> Iterator[Floats]:
+        views = self.views
+        compared = [(name, name) for name in views]
+        if self.profiles.vectors.shape[1]:
+            for own, around in (("own 0", "own 2"), ("code 0", "code 2")):
+                compared += [(own, around), (around, own)]
+        for one, other in compared:
+            yield dots(views[one], pairs[:, 0], pairs[:, 1:], views[other])[:, 0]
 
     def _auto_encoder(self, own: Floats, around: Floats) -> Floats:
         """The linear map whose dot products best rebuild the graph's walks, in closed form.
@@ -110,8 +143,10 @@ class Scene:
     def traits(self) -> Floats:
         """A row of figures for each node."""
         degrees, views, profiles = self.graph.degrees, self.views, self.profiles
-        traits = [degrees, self.graph.adjacency @ np.log1p(degrees) / degrees.clip(1)]
-        traits.append(self.components[1] / len(degrees))
+        relative = degrees / (degrees.mean() or 1)
+        around = self.graph.adjacency @ np.log1p(relative) / degrees.clip(1)
+        # Rounded, since trees would know a hub by this exact value, and lose it when edges come.
+        traits = [relative, np.round(8 * around) / 8, self.components[1] / len(degrees)]
         if profiles.vectors.shape[1]:
             traits += [profiles.filled, np.einsum("ij,ij->i", views["own 0"], views["own 2"])]
         if profiles.marks is not None:
