@@ -93,20 +93,23 @@ def fit_ranking(
 
 
 def _with_equal_recall(ranking: Ranking, tried: TriedPools, max_gap: float) -> Ranking:
-    """The least lift, up or down, that brings the recall gap within the bound."""
+    """A recall gap past the bound is lifted, up or down, to a standard error inside it."""
 
     def lead(lift: float) -> float:
         found = replace(ranking, lift=lift).found(tried)
         return found[tried.sides == INSIDE].mean() - found[tried.sides == ACROSS].mean()
 
+    recall = replace(ranking, lift=0.0).found(tried).mean()
     # Where few links are found at all, a point would be most of the recall.
-    max_gap *= min(1, replace(ranking, lift=0.0).found(tried).mean() / _LOW_RECALL)
+    max_gap *= min(1, recall / _LOW_RECALL)
     if abs(unlifted := lead(0)) <= max_gap:
         return replace(ranking, lift=0.0)
+    sizes = np.array([(tried.sides == side).sum() for side in (INSIDE, ACROSS)])
+    aim = max(max_gap - np.sqrt(recall * (1 - recall) * (1 / sizes).sum()), 0)
     sign, low, high = np.sign(unlifted), 0.0, _MOST_LIFT
     for _ in range(12):
         middle = (low + high) / 2
-        low, high = (middle, high) if sign * lead(sign * middle) > max_gap else (low, middle)
+        low, high = (middle, high) if sign * lead(sign * middle) > aim else (low, middle)
     return replace(ranking, lift=float(sign * high))
 
 
